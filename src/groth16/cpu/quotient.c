@@ -93,13 +93,6 @@ static kiln_status divide(quotient *q, kiln_err *err)
     return step(q, "NTT", ++done, N_TRANSFORMS, err);
 }
 
-static void multiply_by_index(void *values, size_t begin, size_t end)
-{
-    kiln_fr *x = values, index = kiln_fr_from_u64(begin);
-    for (size_t i = begin; i < end; i++, index = kiln_fr_add(index, KILN_FR_ONE))
-        blst_fr_mul(&x[i], &x[i], &index);
-}
-
 static void combine_derivatives(void *context, size_t begin, size_t end)
 {
     const quotient *q = context;
@@ -116,7 +109,7 @@ static kiln_status differentiate(quotient *q, kiln_err *err)
                               memcpy(q->d, q->b, q->n * sizeof *q->b)};
     for (size_t i = 0; i < KILN_COUNT(derivatives); i++) {
         kiln_cpu_ntt_inverse(&q->ntt, derivatives[i], kiln_fr_from_u64(q->n), KILN_FR_ONE);
-        kiln_parallel_for(q->n, GRAIN, multiply_by_index, derivatives[i]);
+        kiln_multiply_by_index(derivatives[i], q->n, KILN_FR_ONE);
         kiln_cpu_ntt_forward(&q->ntt, derivatives[i]);
         KILN_TRY(step(q, "NTT", i + 1, KILN_COUNT(derivatives), err));
     }

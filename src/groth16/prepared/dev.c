@@ -17,19 +17,7 @@ typedef struct {
     kiln_trapdoor trapdoor;
     size_t n;
     kiln_fr *g, *v, *w, *inputs, *l;
-
-    /* For the loop under way. */
-    kiln_fr *out, factor;
-    kiln_fr *const *values;
 } maker;
-
-static void times_index(void *context, size_t begin, size_t end)
-{
-    const maker *m = context;
-    kiln_fr factor = kiln_fr_mul(m->factor, kiln_fr_from_u64(begin));
-    for (size_t i = begin; i < end; i++, factor = kiln_fr_add(factor, m->factor))
-        m->out[i] = kiln_fr_mul(m->out[i], factor);
-}
 
 static void g_times_row_constant(void *context, size_t begin, size_t end)
 {
@@ -50,15 +38,13 @@ static kiln_status find_row_scalars(maker *m, kiln_err *err)
     const kiln_fr n = kiln_fr_from_u64(m->n);
     kiln_trapdoor_h(&m->trapdoor, m->g, m->n, 0, m->n - 1, kiln_fr_inv(kiln_fr_mul(n, n)));
     m->g[m->n - 1] = KILN_FR_ZERO;
-    m->factor = n;
-    m->out = memcpy(m->w, m->g, m->n * sizeof *m->w);
-    kiln_parallel_for(m->n, GRAIN, times_index, m);
+    memcpy(m->w, m->g, m->n * sizeof *m->w);
+    kiln_multiply_by_index(m->w, m->n, n);
     KILN_TRY(transform(m, m->w, true, err));
     KILN_TRY(transform(m, m->g, true, err));
     kiln_parallel_for(m->n, GRAIN, g_times_row_constant, m);
     KILN_TRY(transform(m, m->v, false, err));
-    m->out = m->v;
-    kiln_parallel_for(m->n, GRAIN, times_index, m);
+    kiln_multiply_by_index(m->v, m->n, n);
     return transform(m, m->v, true, err);
 }
 
@@ -73,21 +59,25 @@ static kiln_status keep_l(void *context, kiln_var first, size_t n, kiln_fr *cons
     return KILN_OK;
 }
 
+typedef struct {
+    kiln_fr *out;
+    const kiln_fr *b, *c;
+} folding;
+
 static void fold_range(void *context, size_t begin, size_t end)
 {
-    const maker *m = context;
+    const folding *f = context;
     for (size_t i = begin; i < end; i++)
-        m->out[i] = kiln_fr_add(m->out[i], kiln_fr_sub(m->values[KILN_B][i], m->values[KILN_C][i]));
+        f->out[i] = kiln_fr_add(f->out[i], kiln_fr_sub(f->b[i], f->c[i]));
 }
 
 static kiln_status fold(void *context, kiln_var first, size_t n, kiln_fr *const values[3],
                         kiln_err *err)
 {
     (void)err;
-    maker *m = context;
-    m->out = (first & KILN_VAR_AUX ? m->l : m->inputs) + (first & ~KILN_VAR_AUX);
-    m->values = values;
-    kiln_parallel_for(n, GRAIN, fold_range, m);
+    const maker *m = context;
+    kiln_fr *out = (first & KILN_VAR_AUX ? m->l : m->inputs) + (first & ~KILN_VAR_AUX);
+    kiln_parallel_for(n, GRAIN, fold_range, &(folding){out, values[KILN_B], values[KILN_C]});
     return KILN_OK;
 }
 

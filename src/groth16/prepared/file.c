@@ -15,18 +15,6 @@
 
 _Static_assert(sizeof(kiln_prepared_header) == 128, "the header has no padding");
 
-kiln_fr kiln_row_constant(const kiln_circuit *circuit, size_t row)
-{
-    if (row >= circuit->n_rows) return KILN_FR_ZERO;
-    const kiln_segment *s = circuit->segments;
-    while (row - s->first_row >= (size_t)s->n_copies * s->n_rows) s++;
-    const kiln_matrix *a = &s->matrix[KILN_A];
-    row = (row - s->first_row) % s->n_rows;
-    for (uint32_t t = a->starts[row]; t < a->starts[row + 1]; t++)
-        if (a->terms[t].wire == KILN_WIRE_ONE) return circuit->coeffs[a->terms[t].coeff];
-    return KILN_FR_ZERO;
-}
-
 kiln_prepared_layout kiln_prepared_layout_of(const kiln_params *source)
 {
     kiln_prepared_layout at = {.inputs = sizeof(kiln_prepared_header)};

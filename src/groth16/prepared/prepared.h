@@ -38,3 +38,6 @@ KILN_MUST_USE kiln_status kiln_prepare_dev(kiln_backend *be, const kiln_output *
 
 /* The m of any row of the domain. */
 kiln_fr kiln_row_constant(const kiln_circuit *circuit, size_t row);
+
+/* Multiplies values[k] by k times `factor`, on all threads. */
+void kiln_multiply_by_index(kiln_fr *values, size_t n, kiln_fr factor);
