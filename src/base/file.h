@@ -13,8 +13,7 @@
 KILN_MUST_USE kiln_status kiln_file_read(uint8_t **data, size_t *size, const char *path,
                                          size_t limit, kiln_err *err);
 
-/* Opens a regular file to read. The caller closes *fd unless it is negative, even after a failure.
- */
+/* Opens a regular file to read. Even after a failure, the caller closes *fd unless it is -1. */
 KILN_MUST_USE kiln_status kiln_file_open(int *fd, uint64_t *size, const char *path, kiln_err *err);
 
 /* Reads exactly `size` bytes at `offset`. Threads may share `fd`. `path` is for the message. */

@@ -195,8 +195,7 @@ int kiln_daemon_main(int argc, char **argv, const kiln_proving *proving)
     };
     kiln_cli_parse(&usage, argc, argv);
 
-    /* Otherwise malloc keeps the memory of freed requests between the jobs that are still queued.
-     */
+    /* Otherwise malloc keeps freed requests' memory, between the jobs that are still queued. */
     mallopt(M_MMAP_THRESHOLD, 16 << 10);
 
     parts p = {0};

@@ -1,5 +1,4 @@
-/* The arguments that describe a request, a circuit and their keys. The request's are cuzk-bench's.
- */
+/* The arguments that describe a request, as cuzk-bench takes them, a circuit and their keys. */
 #pragma once
 
 #include "cli/cli.h"

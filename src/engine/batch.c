@@ -64,8 +64,7 @@ static void judge(kiln_job *job, kiln_status status, kiln_err *err)
     kiln_fault_retry(job, (kiln_range){0, job->n_partitions}, true, status, err->message);
 }
 
-/* Nothing of a worker is trusted: the proof must hold for the statement as the daemon decoded it.
- */
+/* No worker is trusted: the proof must hold for the statement as the daemon decoded it. */
 static void run_verifying(void *subject)
 {
     kiln_job *job = subject;

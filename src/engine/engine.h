@@ -112,8 +112,8 @@ bool kiln_engine_cancel(kiln_engine *engine, const char *job_id);
 /* Keys */
 
 /* Answers KILN_COMPLETED, with timings.key_load_s, once every worker has the circuit's key.
- * KILN_FAILED: KILN_EINPUT for an unknown id, or whatever stopped the load. `waiter` may be NULL.
- */
+ * KILN_FAILED: KILN_EINPUT for an unknown id, or else why the load failed.
+ * `waiter` may be NULL. */
 void kiln_engine_preload(kiln_engine *engine, kiln_waiter *waiter, const char *circuit_id);
 
 /* Answers at once. KILN_COMPLETED: freed_bytes is 0 if the key was not loaded or is in use.

@@ -18,8 +18,7 @@ struct kiln_engine_options {
     uint32_t max_results;                        /* ended jobs that are remembered, */
     double max_result_age_s;                     /* and for how long */
     double ageing_s; /* after which a KILN_LOW job ranks as KILN_NORMAL */
-    /* The faults that fail a job or a key's load, and that take a card out if they come in a row.
-     */
+    /* So many faults fail a job or a key's load, and so many in a row take a card out. */
     unsigned max_attempts;
     double start_timeout_s; /* for a worker to open its back end */
 };

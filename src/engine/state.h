@@ -250,8 +250,7 @@ void kiln_batches_recall(kiln_seat *seat); /* from a worker that has been taken 
 
 /* faults.c */
 #define KILN_NO_CULPRIT UINT64_MAX
-/* Dismisses the worker, unless that has been done. Its seat then recalls its work and replaces it.
- */
+/* Dismisses the worker, if nothing has yet. Its seat then recalls its work and replaces it. */
 void kiln_fault_take_out(kiln_seat *seat, uint64_t culprit, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 /* Has the range proved again, which uses up one of the job's attempts if it `counts`. This may end

@@ -43,8 +43,7 @@ KILN_MUST_USE kiln_status kiln_keys_check_params(const kiln_params *params,
                                                  const kiln_circuit_type *type,
                                                  const kiln_progress *progress, kiln_err *err);
 
-/* What a prepared key saves this circuit, such as "a quarter", or NULL if it is not worth making.
- */
+/* The time that a prepared key saves, such as "a quarter", or NULL if it is not worth making. */
 const char *kiln_keys_prepared_saving(const kiln_circuit_type *type);
 
 /* Has `params` use the prepared key beside it, if there is one. One that is unfit is reported in

@@ -103,8 +103,7 @@ static inline blst_fp *queued(kiln_buckets *b, size_t i)
     return b->queue + i * ADDITION_COORDINATES * b->degree;
 }
 
-/* Queues p + q for a bucket, unless they cancel. Neither is the identity, and the queue has room.
- */
+/* Queues p + q for a bucket, unless they cancel. Neither is the identity, and there is room. */
 static void enqueue(kiln_buckets *b, size_t bucket, const blst_fp *p, const blst_fp *q)
 {
     size_t d = b->degree;

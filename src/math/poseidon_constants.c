@@ -149,8 +149,7 @@ static void derive_matrices(instance *in)
 }
 
 /* The plain permutation adds keys before each round's S-boxes. Each set moves back through the
- * matrix of the round before. A partial round keeps the part for element 0 and passes on the rest.
- */
+ * matrix of the round before. A partial round keeps element 0's part and passes on the rest. */
 static void derive_keys(instance *in)
 {
     kiln_poseidon_constants *c = &in->constants;

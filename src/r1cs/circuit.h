@@ -55,8 +55,7 @@ typedef struct {
      * imports of one copy are all different variables. */
     kiln_var *imports;
 
-    /* Copy k has the rows from first_row + k * n_rows, and likewise inputs and private variables.
-     */
+    /* Copy k has the rows from first_row + k * n_rows; likewise inputs and private variables. */
     uint32_t first_row, first_input, first_aux;
 
     /* Copy k of the witness program reads `data_bytes` bytes of a partition's data, from

@@ -28,8 +28,7 @@ const char *kiln_grpc_code_name(kiln_grpc_code code);
 /* A flag for compression, then the message's length as a big-endian u32. */
 #define KILN_GRPC_PREFIX_BYTES 5
 
-/* Messages with their prefixes, as they go on a stream. Start with a zeroed one, and free `data`.
- */
+/* Messages with their prefixes, as on a stream. Start with a zeroed one, and free `data`. */
 typedef struct {
     uint8_t *data;
     size_t size;

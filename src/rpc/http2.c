@@ -13,8 +13,7 @@
 #define WINDOW_BYTES (2 << 20)
 
 /* By default nghttp2 ends a connection, with every call on it, after 1,000 resets or frames that it
- * ignores. Cancelled calls and the tails of refused uploads are both, and cost us next to nothing.
- */
+ * ignores. Cancelled calls and the tails of refused uploads are both, and cost us very little. */
 #define NUISANCE_BURST 1000000
 #define NUISANCE_PER_S 100000
 

@@ -29,8 +29,7 @@ typedef struct {
     void (*alarm)(kiln_call *call);
     bool watches_server;
 
-    /* `handle` gets each of any number of requests, and the call ends when the client's side does.
-     */
+    /* `handle` gets each of any number of requests, and the call ends with the client's side. */
     bool streams_requests;
 } kiln_method;
 

@@ -5,8 +5,7 @@
  *     kiln_server_bind()          before the engine starts, so that a taken address fails early
  *     kiln_server_serve()
  *     kiln_server_stop_intake()   then let the engine's jobs end
- *     kiln_server_close()         before the engine is freed
- */
+ *     kiln_server_close()         before the engine is freed */
 #pragma once
 
 #include "engine/peers.h"

@@ -34,8 +34,7 @@ typedef struct {
 
 kiln_wf_words kiln_wf_time(int64_t ms); /* "850 ms" or "12.34 s" */
 
-/* The end of an id, after "..", if it has more than `room` characters: ids often differ only there.
- */
+/* An id of over `room` characters becomes ".." and its end, where ids most often differ. */
 kiln_wf_words kiln_wf_label(const char *id, size_t room);
 
 /* "witness-bound" */

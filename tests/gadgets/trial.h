@@ -42,6 +42,5 @@ typedef struct {
 bool trial_accepts(const trial *t, uint32_t which, const forgery *changes, size_t n);
 
 /* Requires that a change to any one variable breaks a row. Tries the public inputs and every
- * `step`-th private variable from the last down to number `first`; earlier ones are the operands.
- */
+ * `step`-th private variable from the last down to number `first`; earlier ones are operands. */
 void trial_expect_pinned(const trial *t, uint32_t which, uint32_t first, uint32_t step);

@@ -50,8 +50,7 @@ KILN_MUST_USE kiln_status toy_prove(kiln_backend *be, toy_proofs *out, const toy
                                     const toy_batch *batch, const kiln_progress *progress,
                                     kiln_err *err);
 
-/* Likewise the proofs with r = s = 0, which all back ends must agree on. They have been verified.
- */
+/* Likewise the verified proofs with r = s = 0, which all back ends must agree on. */
 toy_proofs toy_prove_unblinded(kiln_backend *be, const toy_keys *keys, const toy_batch *batch);
 
 /* Counts the steps of some work, and cancels it at step number `cancel_at`, from 1, or never. */

@@ -1,8 +1,6 @@
 /* A fake engine that stands still, with its status server on a loopback port. All ids are hostile.
  *
- * One PoRep has completed and one has failed. A WindowPoSt is on the card, and two more PoReps
- * wait.
- */
+ * One PoRep has completed and one has failed. A WindowPoSt is on the card, and two PoReps wait. */
 #pragma once
 
 #include "rpc/http.h"

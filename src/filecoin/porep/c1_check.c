@@ -52,8 +52,7 @@ static kiln_status check_labeling(const kiln_opening *opening, const kiln_labeli
     return KILN_OK;
 }
 
-/* The circuit computes the challenged node's labels and leaves, and ignores those that are stated.
- */
+/* The circuit computes the challenged node's labels and leaves, and ignores the stated ones. */
 static kiln_status check_own_leaves(const kiln_opening *opening, unsigned n_layers, kiln_err *err)
 {
     kiln_word column_hash = kiln_word_poseidon(opening->column.labels, n_layers);

@@ -13,8 +13,7 @@ typedef struct {
 
 kiln_graph kiln_graph_of(const kiln_proof_type *type);
 
-/* A node's DRG parents, which are in its own layer, then its expander parents in the layer before.
- */
+/* A node's DRG parents, in its own layer, then its expander parents, in the layer before. */
 void kiln_graph_parents(const kiln_graph *graph, uint32_t out[KILN_POREP_PARENTS], uint32_t node);
 
 /* The 32 bytes that stand for the seal type in hashes. */

@@ -13,8 +13,7 @@ static inline uint32_t kiln_snap_challenge_segment(const kiln_update_shape *shap
 
 /* The witness programs' data is a list of 32-byte words, each a canonical little-endian field
  * element: a head, which starts with the public inputs, then a block for each challenge. This says
- * where things lie in each, in words. A path is its siblings, from the leaf up and left to right.
- */
+ * at which words things lie in each. A path is its siblings, leaf first and left to right. */
 typedef struct {
     size_t comm_c, old_root, new_root, apex_leaves;
     size_t apex_path; /* from the apex's root to comm_d_new */

@@ -25,8 +25,7 @@ typedef struct {
     /* A challenge takes this many bits of a digest, and then its partition's number. */
     unsigned n_drawn_bits, challenges_per_digest, n_digests;
 
-    /* How many high bits decide rho. The circuit offers several counts, and the network uses one.
-     */
+    /* How many high bits decide rho. The circuit offers several counts; the network uses one. */
     unsigned h_choices[KILN_UPDATE_H_CHOICES], h_chosen;
 } kiln_update_shape;
 

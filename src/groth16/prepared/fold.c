@@ -71,8 +71,7 @@ static void add_to_part(void *context, size_t part, size_t next)
     kiln_buckets_settle(f->parts[part]);
 }
 
-/* Adds the terms [begin, end) of a matrix, which lie in the rows [first_row, first_row + n_rows).
- */
+/* Adds the terms [begin, end) of a matrix, which lie in the `n_rows` rows from `first_row`. */
 static kiln_status add_piece(folder *f, int m, const kiln_point_array *by_row, uint32_t begin,
                              uint32_t end, uint32_t first_row, uint32_t n_rows, kiln_err *err)
 {

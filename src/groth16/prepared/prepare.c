@@ -3,8 +3,7 @@
  *
  *     G = I(H) / n^3        V = I(k F(m G))        W = I(k H) / n^2
  *
- * V and W lie past the end of the finished file. The place of L serves as scratch until its turn.
- */
+ * V and W lie past the end of the finished file. L's place serves as scratch until its turn. */
 #include "groth16/prepared/work.h"
 
 #include "base/util.h"

@@ -14,9 +14,10 @@
 #include "groth16/backend.h"
 
 /* Makes `params` read the file at `path` in place of its own H and L arrays. It reads the whole
- * file for its checksum. After a failure `params` is as it was. KILN_EIO:     the file cannot be
- * read. KILN_EPARAMS: it is damaged, unfinished, of another version, or for another key or circuit.
- */
+ * file for its checksum. After a failure `params` is as it was.
+ * KILN_EIO:     the file cannot be read.
+ * KILN_EPARAMS: it is damaged, unfinished, of another version, or for another key or circuit.
+ * KILN_ENOMEM; KILN_ECANCELED. */
 KILN_MUST_USE kiln_status kiln_prepared_attach(kiln_params *params, const char *path,
                                                const kiln_progress *progress, kiln_err *err);
 
