@@ -12,7 +12,8 @@ typedef struct {
     kiln_card_facts memory;
     kiln_card_versions versions;
     double proof_s;     /* that the small proof took */
-    char failure[1024]; /* why there was none, or "" */
+    kiln_status status; /* or why there was none */
+    char failure[1024];
 } kiln_trial;
 
 typedef enum {

@@ -122,18 +122,18 @@ static bool judge_driver(judge *j)
 
 static void judge_proof(judge *j, const char *topic, const kiln_trial *t)
 {
-    if (!t->failure[0]) {
+    if (t->status == KILN_OK) {
         find(j, FINE, topic, "a small proof took %.2f s, and verifies", t->proof_s);
         return;
     }
     find(j, FAILURE, topic, "a small proof failed: %s", t->failure);
-    if (strstr(t->failure, "no kernel image"))
+    if (t->status == KILN_EIO)
+        advise(j, "Set TMPDIR to a writable directory with 12 MB free");
+    else if (t->status == KILN_ENOMEM)
+        advise(j, "Stop whatever else holds the memory, or raise gpus.vram_limit");
+    else if (strstr(t->failure, "no kernel image")) /* CUDA's words; the status is any fault's */
         advise(j, "This build has no code for sm_%d. Use a release, or build on this machine",
                t->versions.capability);
-    else if (strstr(t->failure, "kiln-doctor-"))
-        advise(j, "Set TMPDIR to a writable directory with 12 MB free");
-    else if (strstr(t->failure, "out of memory") || strstr(t->failure, "MiB are free"))
-        advise(j, "Stop whatever else holds the memory, or raise gpus.vram_limit");
     else if (j->config->cpu_backend)
         advise(j, "Test the machine's memory, and undo any overclocking");
     else

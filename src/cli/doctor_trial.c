@@ -61,14 +61,20 @@ static kiln_status prove(job *j, kiln_trial *trial, const kiln_config *config, c
     return KILN_OK;
 }
 
+static void record_failure(kiln_trial *trial, kiln_status status, const kiln_err *err)
+{
+    trial->status = status;
+    snprintf(trial->failure, sizeof trial->failure, "%.1000s", err->message);
+}
+
 /* The process's end releases the job. */
 _Noreturn static void run_child(kiln_trial *trial, const kiln_config *config, const char *folder)
 {
     job j = {0};
     kiln_err err;
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (prove(&j, trial, config, folder, &err) != KILN_OK)
-        snprintf(trial->failure, sizeof trial->failure, "%.1000s", err.message);
+    kiln_status st = prove(&j, trial, config, folder, &err);
+    if (st != KILN_OK) record_failure(trial, st, &err);
     _exit(0);
 }
 
@@ -112,7 +118,8 @@ kiln_trial kiln_doctor_try(const kiln_config *config, int device)
 {
     kiln_trial *shared =
         mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (shared == MAP_FAILED) return (kiln_trial){.device = device, .failure = "no memory"};
+    if (shared == MAP_FAILED)
+        return (kiln_trial){.device = device, .status = KILN_ENOMEM, .failure = "no memory"};
     shared->device = device;
     kiln_err err;
     kiln_cli_hold_signals();
@@ -120,6 +127,6 @@ kiln_trial kiln_doctor_try(const kiln_config *config, int device)
     kiln_cli_release_signals();
     kiln_trial trial = *shared;
     munmap(shared, sizeof *shared);
-    if (st != KILN_OK) snprintf(trial.failure, sizeof trial.failure, "%.1000s", err.message);
+    if (st != KILN_OK) record_failure(&trial, st, &err);
     return trial;
 }

@@ -34,7 +34,7 @@ static int make_healthy(void **state)
     facts.engine = kiln_engine_options_within(&defaults, facts.host);
     for (int i = 0; i < 2; i++)
         facts.trials[i] =
-            (kiln_trial){i, "RTX 4090", {2, 24 * GIB, 23 * GIB}, {13000, 89}, 0.25, ""};
+            (kiln_trial){i, "RTX 4090", {2, 24 * GIB, 23 * GIB}, {13000, 89}, 0.25, KILN_OK, ""};
     *keys_of("porep-32g") = (kiln_keys_facts){KILN_KEYS_CHECKED, 44 * GIB, "", true};
     return 0;
 }
@@ -87,14 +87,27 @@ static void one_bad_card_is_named(void **state)
     expect_report(0, 0, "sm_75", "card 1: a small proof took");
     second->device = 2;
     expect_report(1, 0, "card 2: the cards here are numbered 0 to 1", "Correct gpus.devices");
-    strcpy(second->failure, "card 1: no kernel image is available for execution on the device");
-    expect_report(1, 0, "card 1: a small proof failed", "no code for sm_89");
-    strcpy(second->failure, "card 1: out of memory");
-    expect_report(1, 0, "card 1: a small proof failed", "Stop whatever else");
-    strcpy(second->failure, "card 1: an illegal memory access was encountered");
-    expect_report(1, 0, "card 1: a small proof failed", "Xid");
-    strcpy(second->failure, "proof 0 does not verify");
-    expect_report(1, 0, "failed: proof 0 does not verify", "overclocking");
+}
+
+static void expect_trial_advice(kiln_status status, const char *failure, const char *advice)
+{
+    second->status = status;
+    snprintf(second->failure, sizeof second->failure, "%s", failure);
+    expect_report(1, 0, "card 1: a small proof failed", advice);
+    expect_said(failure);
+}
+
+static void a_failed_proof_gets_the_advice_for_its_cause(void **state)
+{
+    (void)state;
+    expect_trial_advice(KILN_EDEVICE,
+                        "card 1: no kernel image is available for execution on the device",
+                        "no code for sm_89");
+    expect_trial_advice(KILN_ENOMEM, "card 1: out of memory", "Stop whatever else");
+    expect_trial_advice(KILN_ENOMEM, "no memory to make parameters", "Stop whatever else");
+    expect_trial_advice(KILN_EIO, "cannot write a key: Disk quota exceeded", "Set TMPDIR");
+    expect_trial_advice(KILN_EDEVICE, "card 1: an illegal memory access was encountered", "Xid");
+    expect_trial_advice(KILN_EPROOF, "proof 0 does not verify", "overclocking");
 }
 
 static void a_card_needs_room_for_a_full_size_domain(void **state)
@@ -171,6 +184,7 @@ int main(void)
         cmocka_unit_test(a_prepared_key_is_advised_where_it_gains),
         cmocka_unit_test(a_driver_may_be_missing_old_or_without_cards),
         cmocka_unit_test(one_bad_card_is_named),
+        cmocka_unit_test(a_failed_proof_gets_the_advice_for_its_cause),
         cmocka_unit_test(a_card_needs_room_for_a_full_size_domain),
         cmocka_unit_test(memory_must_hold_the_budget_and_should_hold_what_streams),
         cmocka_unit_test(low_limits_are_warnings),
