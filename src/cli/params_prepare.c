@@ -4,6 +4,8 @@
 #include "filecoin/keys.h"
 #include "groth16/prepared/prepared.h"
 
+#include <unistd.h>
+
 /* A zeroed job may be released. */
 typedef struct {
     const kiln_circuit_type *type;
@@ -30,7 +32,7 @@ static kiln_status prove_once(job *j, kiln_err *err)
     KILN_TRY(kiln_prepared_attach(j->params, j->file.temporary, &kiln_cli_progress, err));
     j->statement->n_partitions = j->params->batch_partitions = 1;
     KILN_TRY(j->be->ops->key_load(j->be, &j->key, j->params, &kiln_cli_progress, err));
-    return kiln_statement_prove(j->statement, proof, &(kiln_stage_times){0}, j->be, j->key, 0, NULL,
+    return kiln_statement_prove(j->statement, proof, NULL, j->be, j->key, 0, NULL,
                                 &kiln_cli_progress, err);
 }
 
@@ -62,6 +64,19 @@ static kiln_status run(job *j, kiln_err *err)
     return KILN_OK;
 }
 
+/* An unfinished file stays for the next run, unless there is nothing in it. */
+static void release(job *j)
+{
+    if (j->key) j->be->ops->key_free(j->be, j->key);
+    if (j->be) j->be->ops->close(j->be);
+    kiln_statement_free(j->statement);
+    kiln_fixture_release(&j->fixture);
+    if (j->file.temporary[0] && lseek(j->file.fd, 0, SEEK_END) == 0) kiln_output_discard(&j->file);
+    kiln_output_suspend(&j->file);
+    kiln_params_close(j->params);
+    kiln_circuit_free(j->circuit);
+}
+
 int kiln_cmd_params_prepare(int argc, char **argv)
 {
     job j = {0};
@@ -80,12 +95,6 @@ int kiln_cmd_params_prepare(int argc, char **argv)
     kiln_err err;
     kiln_status st = run(&j, &err);
     if (st == KILN_OK) puts(j.paths.prepared);
-    if (j.key) j.be->ops->key_free(j.be, j.key);
-    if (j.be) j.be->ops->close(j.be);
-    kiln_statement_free(j.statement);
-    kiln_fixture_release(&j.fixture);
-    kiln_output_suspend(&j.file);
-    kiln_params_close(j.params);
-    kiln_circuit_free(j.circuit);
+    release(&j);
     return kiln_cli_finish(st, &err);
 }

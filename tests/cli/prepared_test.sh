@@ -18,6 +18,13 @@ printf x | dd of="$prepared" bs=1 seek=5000 conv=notrunc status=none
 expect 0 "its checksum is wrong. It is not used; 'kiln params prepare wpost-2k'" prove
 grep -q 'proved and verified' out || fail 'the official file did not serve'
 
+# A run that fails keeps the work so far, and leaves no empty file.
+CUDA_VISIBLE_DEVICES='' expect 1 'kiln: ' prepare --dev-params --backend cuda
+[[ ! -e $prepared.part ]] || fail 'an empty file was left'
+echo work >"$prepared.part"
+CUDA_VISIBLE_DEVICES='' expect 1 'kiln: ' prepare --dev-params --backend cuda
+[[ -s $prepared.part ]] || fail 'earlier work was lost'
+
 exec 9>"$prepared.part"
 flock 9
 expect 1 'another process' prepare --dev-params
