@@ -3,7 +3,7 @@
 set -euo pipefail
 kiln=$1
 
-# Turns a command's help into a subsection. An option's text begins in column 31.
+# Turns a command's help into a subsection. One space parts an option from its value.
 describe() {
     echo ".SS kiln $*"
     "$kiln" "$@" --help | awk '
@@ -13,7 +13,7 @@ describe() {
         }
         NR == 1 { print "\\fB" escaped(substr($0, 8)) "\\fR"; next }
         /^$/ { new_paragraph = 1; next }
-        match($0, /^  (-., |    )--[^ ]+( [A-Z][^ ]*)?|^  [A-Z]+ /) {
+        match($0, /^  (-., |    )--[^ ]+( [^ ]+)?|^  [A-Z]+ /) {
             print ".TP\n\\fB" escaped(substr($0, 1, RLENGTH)) "\\fR"
             $0 = substr($0, RLENGTH + 1)
             new_paragraph = 0

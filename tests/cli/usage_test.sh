@@ -5,8 +5,9 @@ source tests/cli/common.sh
 expect 0 'bench synth' kiln --help
 expect 0 'kiln ' kiln --version
 expect 0 'bench kernels' kiln bench --help
-for command in doctor prove verify check circuit fixture 'params fetch' 'params verify' 'params dev' \
-    'bench synth' 'bench kernels'; do
+mapfile -t commands < <(kiln --help | grep -oP '^  \K[a-z]+( [a-z]+)?')
+((${#commands[@]} > 20)) || fail "the help lists only: ${commands[*]}"
+for command in "${commands[@]}"; do
     read -ra words <<<"$command"
     expect 0 "Usage: kiln $command" kiln "${words[@]}" --help
 done

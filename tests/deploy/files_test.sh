@@ -58,6 +58,7 @@ the_man_page_has_every_word_of_the_help() {
         # shellcheck disable=SC2086
         grep -qF -- "$("$kiln" $command --help | tr -d ' \n' | cut -c7-)" "$scratch/page"
     done
+    grep -qF 'backend cuda|cpu\fR' "$scratch/kiln.1" # a value in lower case is still a value
 }
 
 # completes EXPECTED WORD...
