@@ -1,6 +1,8 @@
 /* How calls fail: a code for the program and a message for the operator. */
 #pragma once
 
+#include <stdarg.h>
+
 #define KILN_MUST_USE __attribute__((warn_unused_result))
 
 typedef enum {
@@ -23,6 +25,8 @@ typedef struct {
  * a request cannot forge a line. An argument may be err->message itself, to add context. */
 #define kiln_fail(err, status, ...) (kiln_err_set((err), __VA_ARGS__), (status))
 void kiln_err_set(kiln_err *err, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void kiln_err_vset(kiln_err *err, const char *format, va_list args)
+    __attribute__((format(printf, 2, 0)));
 
 /* Returns a failed call's status from a function that holds nothing to release. */
 #define KILN_TRY(call)                                                                             \

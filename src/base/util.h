@@ -15,6 +15,12 @@ static inline uint64_t kiln_max(uint64_t a, uint64_t b)
     return a > b ? a : b;
 }
 
+/* a - b, or 0 if b is the larger. */
+static inline uint64_t kiln_excess(uint64_t a, uint64_t b)
+{
+    return a > b ? a - b : 0;
+}
+
 static inline uint64_t kiln_div_up(uint64_t a, uint64_t b)
 {
     return (a + b - 1) / b;

@@ -80,12 +80,6 @@ static kiln_fr sum_of_ranges(bench *b, kiln_range_fn *fn)
     return sum;
 }
 
-static int by_value(const void *a, const void *b)
-{
-    double x = *(const double *)a, y = *(const double *)b;
-    return (x > y) - (x < y);
-}
-
 /* The time of the products alone, at six for each affine addition with the best width of window.
  * One in G2 is three of G1's. */
 static double msm_ceiling_s(const bench *b)
@@ -102,7 +96,7 @@ static kiln_status report(const bench *b, const char *name, double *seconds, dou
     if (!right)
         return kiln_fail(err, KILN_EDEVICE, "%s of 2^%u elements gave a wrong result", name,
                          b->lg_n);
-    qsort(seconds, b->runs, sizeof *seconds, by_value);
+    kiln_cli_sort_times(seconds, b->runs);
     double median = seconds[b->runs / 2];
     printf("%-12s 2^%-3u %11.3f ms %9.1f M/s", name, b->lg_n, median * 1e3,
            (double)b->n / median * 1e-6);

@@ -91,18 +91,13 @@ static void count_answer(void *context, const kiln_load_slot *slot)
     }
 }
 
-static int ascending(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 /* A percentile is the least latency that at least that share of the calls did not exceed. */
 static void print_row(tally *t, const kiln_load *load)
 {
     static const unsigned percentiles[] = {50, 90, 99, 100};
     printf("%-8s %9zu %6zu %7zu %5u", t->name, t->n_completed, t->n_failed, t->n_refused,
            load->n_started - load->n_answered);
-    if (t->n_completed) qsort(t->latencies_s, t->n_completed, sizeof(double), ascending);
+    kiln_cli_sort_times(t->latencies_s, t->n_completed);
     for (size_t i = 0; i < KILN_COUNT(percentiles); i++) {
         size_t rank = kiln_div_up(t->n_completed * percentiles[i], 100);
         if (rank)

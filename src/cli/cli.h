@@ -114,6 +114,9 @@ typedef struct {
 /* The time since *since, which then becomes now. Start with a zeroed one and ignore the result. */
 kiln_lap kiln_cli_lap(kiln_lap *since);
 
+/* The shortest first. With n = 0, `seconds` may be NULL. */
+void kiln_cli_sort_times(double *seconds, size_t n);
+
 /* The most memory that this process has had resident. */
 uint64_t kiln_cli_peak_memory_bytes(void);
 

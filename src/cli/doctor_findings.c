@@ -33,17 +33,11 @@ static double gib(uint64_t bytes)
     return (double)bytes / 0x1p30;
 }
 
-static uint64_t excess(uint64_t a, uint64_t b)
-{
-    return a > b ? a - b : 0;
-}
-
 /* Text from files and variables stays on its line. */
 static void print_line(FILE *file, const char *format, va_list args)
 {
     kiln_err line;
-    vsnprintf(line.message, sizeof line.message, format, args);
-    kiln_err_set(&line, "%s", line.message);
+    kiln_err_vset(&line, format, args);
     fprintf(file, "%s\n", line.message);
 }
 
@@ -188,7 +182,7 @@ static void judge_card(judge *j, const kiln_trial *t)
 static uint64_t streamed_bytes(const judge *j)
 {
     if (j->least_vram == 0) return 0;
-    return excess(j->key_bytes, excess(j->least_vram, WORKING_VRAM_BYTES));
+    return kiln_excess(j->key_bytes, kiln_excess(j->least_vram, WORKING_VRAM_BYTES));
 }
 
 static void judge_memory(judge *j)

@@ -1,22 +1,24 @@
 /* kiln params verify: hashes parameter files, whatever is on record about them. */
 #include "cli/params_args.h"
 
-#include <errno.h>
-#include <fcntl.h>
+#include "base/file.h"
+
+#include <string.h>
 #include <unistd.h>
 
 static kiln_status verify_file(const char *path, const kiln_key_file *file, kiln_err *err)
 {
-    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (fd < 0) return kiln_fail(err, KILN_EIO, "cannot open %s: %s", path, strerror(errno));
+    int fd;
+    uint64_t size;
     kiln_digest digest, recorded;
     kiln_progress progress = kiln_cli_progress_of(file->label);
-    kiln_status st = kiln_digest_refresh(&digest, fd, path, &progress, err);
+    kiln_status st = kiln_file_open(&fd, &size, path, err);
+    if (st == KILN_OK) st = kiln_digest_refresh(&digest, fd, path, &progress, err);
     if (st == KILN_OK && file->part == KILN_PARAMS_FILE && !kiln_digest_recall(&recorded, fd, path))
         kiln_cli_note("%s: there is nowhere to record its digest, so the daemon will hash it "
                       "whenever it loads it. Set CACHE_DIRECTORY to a writable directory",
                       file->label);
-    close(fd);
+    if (fd >= 0) close(fd);
     if (st != KILN_OK || strcmp(digest.hex, file->digest.hex) == 0) return st;
     return kiln_fail(err, KILN_EPARAMS,
                      "%s is damaged or is not the official file: its digest is %s, not %s", path,

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 
 #include <stdarg.h>
+#include <stdlib.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -22,9 +23,8 @@ void kiln_cli_note(const char *format, ...)
     kiln_err line;
     va_list args;
     va_start(args, format);
-    vsnprintf(line.message, sizeof line.message, format, args);
+    kiln_err_vset(&line, format, args);
     va_end(args);
-    kiln_err_set(&line, "%s", line.message);
     kiln_cli_progress_end();
     fprintf(stderr, "kiln: %s\n", line.message);
 }
@@ -71,6 +71,17 @@ kiln_lap kiln_cli_lap(kiln_lap *since)
     kiln_lap then = *since;
     *since = (kiln_lap){kiln_clock_s(), kiln_cpu_clock_s()};
     return (kiln_lap){since->wall_s - then.wall_s, since->cpu_s - then.cpu_s};
+}
+
+static int ascending(const void *a, const void *b)
+{
+    double x = *(const double *)a, y = *(const double *)b;
+    return (x > y) - (x < y);
+}
+
+void kiln_cli_sort_times(double *seconds, size_t n)
+{
+    if (n > 0) qsort(seconds, n, sizeof *seconds, ascending);
 }
 
 uint64_t kiln_cli_peak_memory_bytes(void)

@@ -6,11 +6,6 @@
 
 #define GIB (UINT64_C(1) << 30)
 
-static uint64_t excess(uint64_t a, uint64_t b)
-{
-    return a > b ? a - b : 0;
-}
-
 /* All workers pin the same pages of the same file, so those count once. */
 kiln_key_view kiln_key_measure(const kiln_key_entry *key)
 {
@@ -107,7 +102,7 @@ void kiln_budget_make_room_for(const kiln_key_entry *key)
 /* Requests get at most half of what the keys leave, so that a full queue has room to be proved. */
 bool kiln_budget_admits(kiln_engine *e, uint64_t payload_bytes, kiln_priority priority)
 {
-    uint64_t kept_bytes = excess(e->request_bytes + payload_bytes, e->witness_bytes);
+    uint64_t kept_bytes = kiln_excess(e->request_bytes + payload_bytes, e->witness_bytes);
     return kiln_budget_make_room(e, payload_bytes + kept_bytes, priority, priority >= KILN_HIGH);
 }
 
@@ -123,7 +118,7 @@ static uint64_t lock_room(const kiln_key_entry *key)
     const kiln_engine *e = key->engine;
     uint64_t bytes = e->options.pin_limit_bytes;
     for (const kiln_key_entry *k = e->keys; k < e->keys + KILN_N_CIRCUIT_TYPES; k++)
-        if (k != key) bytes = excess(bytes, granted_pin(k));
+        if (k != key) bytes = kiln_excess(bytes, granted_pin(k));
     return bytes;
 }
 
@@ -142,11 +137,11 @@ uint64_t kiln_budget_grant_pin(kiln_key_entry *key, uint64_t wanted_bytes)
                 k->costs.witness_bytes[kiln_min(k->type->n_partitions, KILN_MAX_PARTITIONS)]);
     uint64_t working_bytes = (uint64_t)KILN_BATCHES_PER_WORKER * e->n_seats * witness_bytes +
                              kiln_min(ceiling / 8, 2 * GIB);
-    uint64_t kept_bytes = excess(working_bytes, e->request_bytes + e->witness_bytes);
+    uint64_t kept_bytes = kiln_excess(working_bytes, e->request_bytes + e->witness_bytes);
 
     uint64_t granted = granted_pin(key);
-    uint64_t more =
-        kiln_min(excess(wanted_bytes, granted), excess(ceiling, least_used(e, c) + kept_bytes));
+    uint64_t more = kiln_min(kiln_excess(wanted_bytes, granted),
+                             kiln_excess(ceiling, least_used(e, c) + kept_bytes));
     if (more > 0) evict_for(e, more + kept_bytes, c);
     return kiln_min(wanted_bytes, granted + more);
 }
