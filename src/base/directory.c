@@ -1,6 +1,7 @@
 #include "base/directory.h"
 
 #include <errno.h>
+#include <ftw.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
@@ -15,4 +16,15 @@ kiln_status kiln_make_parents(const char *file, kiln_err *err)
             return kiln_fail(err, KILN_EIO, "cannot create %s: %s", directory, strerror(errno));
     }
     return KILN_OK;
+}
+
+static int remove_entry(const char *path, const struct stat *info, int flag, struct FTW *place)
+{
+    (void)info, (void)flag, (void)place;
+    return remove(path);
+}
+
+bool kiln_remove_tree(const char *path)
+{
+    return nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS) == 0;
 }

@@ -2,12 +2,12 @@
 #include "cli/doctor.h"
 
 #include "base/clock.h"
+#include "base/directory.h"
 #include "cli/cli.h"
 #include "filecoin/keys.h"
 #include "groth16/setup.h"
 
 #include <errno.h>
-#include <ftw.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -92,12 +92,6 @@ static kiln_status await_child(pid_t child, kiln_err *err)
                      WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "it exited early");
 }
 
-static int remove_entry(const char *path, const struct stat *info, int flag, struct FTW *place)
-{
-    (void)info, (void)flag, (void)place;
-    return remove(path);
-}
-
 static kiln_status run_apart(kiln_trial *shared, const kiln_config *config, kiln_err *err)
 {
     const char *temporary = getenv("TMPDIR");
@@ -110,7 +104,7 @@ static kiln_status run_apart(kiln_trial *shared, const kiln_config *config, kiln
     if (child == 0) run_child(shared, config, folder);
     kiln_status st = child > 0 ? await_child(child, err)
                                : kiln_fail(err, KILN_ENOMEM, "cannot fork: %s", strerror(errno));
-    if (has_folder) nftw(folder, remove_entry, 2, FTW_DEPTH | FTW_PHYS);
+    if (has_folder) kiln_remove_tree(folder);
     return st;
 }
 

@@ -1,4 +1,5 @@
 /* A toy circuit's keys stand in for those of porep-2k, under their names. */
+#include "base/directory.h"
 #include "filecoin/digest.h"
 #include "filecoin/keys.h"
 #include "filecoin/support.h"
@@ -6,7 +7,6 @@
 #include "r1cs/toy.h"
 
 #include <fcntl.h>
-#include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -63,22 +63,11 @@ static int set_up(void **state)
     return setenv("CACHE_DIRECTORY", k.cache, 1);
 }
 
-static int remove_one(const char *path, const struct stat *info, int flag, struct FTW *place)
-{
-    (void)info, (void)flag, (void)place;
-    return remove(path);
-}
-
-static int remove_tree(const char *path)
-{
-    return nftw(path, remove_one, 4, FTW_DEPTH | FTW_PHYS);
-}
-
 static int tear_down(void **state)
 {
     keys *k = *state;
     kiln_circuit_free(k->circuit);
-    return remove_tree(k->directory);
+    return !kiln_remove_tree(k->directory);
 }
 
 static void expect_refused(const keys *k, bool dev_params, kiln_status status, const char *words)
@@ -197,7 +186,7 @@ static void a_folder_that_takes_no_record_works(void **state)
     expect_verdict(k, HASHED, KILN_OK);
     expect_verdict(k, RECALLED, KILN_OK);
 
-    assert_int_equal(remove_tree(k->cache), 0);
+    assert_true(kiln_remove_tree(k->cache));
     close(creat(k->cache, 0600));
     expect_verdict(k, HASHED, KILN_OK);
     expect_verdict(k, HASHED, KILN_OK);

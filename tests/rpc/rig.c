@@ -1,12 +1,12 @@
 #include "rpc/rig.h"
 
 #include "base/clock.h"
+#include "base/directory.h"
 #include "base/util.h"
 #include "rpc/submission.h"
 
 #include <assert.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <libgen.h>
 #include <spawn.h>
 #include <stdio.h>
@@ -32,12 +32,6 @@ int rig_setup(void **state)
     return 0;
 }
 
-static int remove_entry(const char *path, const struct stat *file, int type, struct FTW *place)
-{
-    (void)file, (void)type, (void)place;
-    return remove(path);
-}
-
 int rig_teardown(void **state)
 {
     (void)state;
@@ -50,7 +44,7 @@ int rig_teardown(void **state)
         free(call->body.data);
         free(call);
     }
-    return nftw(rig.directory, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    return !kiln_remove_tree(rig.directory);
 }
 
 void rig_start(void)
