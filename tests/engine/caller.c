@@ -1,6 +1,5 @@
 #include "engine/caller.h"
 
-#include <dirent.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -164,11 +163,6 @@ void assert_completed(caller *c)
     assert_int_equal(c->answer.outcome, KILN_COMPLETED);
 }
 
-void assert_contains(const char *text, const char *words)
-{
-    if (!strstr(text, words)) fail_msg("'%s' is not in: %s", words, text);
-}
-
 void assert_failed(caller *c, kiln_status status, const char *words)
 {
     assert_int_equal(answer_of(c)->outcome, KILN_FAILED);
@@ -232,14 +226,4 @@ static unsigned count_decoded(const kiln_snapshot *s)
 void await_decoded(unsigned n)
 {
     EVENTUALLY(count_decoded(view()) == n);
-}
-
-unsigned count_descriptors(void)
-{
-    unsigned n = 0;
-    DIR *folder = opendir("/proc/self/fd");
-    if (!folder) abort();
-    while (readdir(folder)) n++;
-    closedir(folder);
-    return n;
 }

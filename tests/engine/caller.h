@@ -2,15 +2,9 @@
 #pragma once
 
 #include "engine/fake.h"
+#include "engine/support.h"
 
-#include <setjmp.h>
-#include <stdarg.h>
 #include <stdatomic.h>
-#include <stddef.h>
-
-#include <cmocka.h>
-
-#define MIB (UINT64_C(1) << 20)
 
 /* A test may change the options before it calls start_engine(). */
 extern kiln_engine_options options;
@@ -72,6 +66,3 @@ void await_decoded(unsigned n);
 #define EVENTUALLY(condition)                                                                      \
     for (unsigned n_tries = 0; !(condition);) try_again(&n_tries, #condition)
 void try_again(unsigned *n_tries, const char *what);
-
-void assert_contains(const char *text, const char *words);
-unsigned count_descriptors(void);

@@ -2,19 +2,15 @@
 
 #include "base/file.h"
 #include "base/util.h"
+#include "engine/support.h"
 
-#include <setjmp.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include <cmocka.h>
-
 #define EVERY_KEY "tests/engine/every_key.toml"
-#define GIB (UINT64_C(1) << 30)
 
 static kiln_config config;
 static kiln_config_notes notes;
@@ -42,18 +38,13 @@ static void load(const char *text)
     load_with(text, (kiln_config_sources){0});
 }
 
-static void expect_within(const char *text, const char *part)
-{
-    if (!strstr(text, part)) fail_msg("'%s' lacks '%s'", text, part);
-}
-
 /* `part` must follow the file's name. */
 static void expect_error(const char *text, const char *part)
 {
     char expected[256];
     assert_int_equal(load_bytes(text, strlen(text), (kiln_config_sources){0}), KILN_EINPUT);
     snprintf(expected, sizeof expected, "%s%s", path, part);
-    expect_within(err.message, expected);
+    assert_contains(err.message, expected);
 }
 
 static void expect_every_key(void)
@@ -121,13 +112,14 @@ static void every_key_loads_and_the_idle_ones_are_named(void **state)
     (void)state;
     load_file(EVERY_KEY);
     expect_every_key();
-    expect_within(notes.lines[0].text,
-                  ": memory.pinned_budget, memory.working_memory_budget, "
-                  "gpus.gpu_workers_per_device, scheduler.max_batch_size, "
-                  "scheduler.max_batch_wait_ms, scheduler.sort_by_type, "
-                  "synthesis.partition_workers, pipeline.enabled, pipeline.synthesis_concurrency, "
-                  "pipeline.synthesis_lookahead, pipeline.max_parallel_synthesis, "
-                  "pipeline.max_gpu_queue_depth, pipeline.slot_size");
+    assert_contains(
+        notes.lines[0].text,
+        ": memory.pinned_budget, memory.working_memory_budget, "
+        "gpus.gpu_workers_per_device, scheduler.max_batch_size, "
+        "scheduler.max_batch_wait_ms, scheduler.sort_by_type, "
+        "synthesis.partition_workers, pipeline.enabled, pipeline.synthesis_concurrency, "
+        "pipeline.synthesis_lookahead, pipeline.max_parallel_synthesis, "
+        "pipeline.max_gpu_queue_depth, pipeline.slot_size");
 }
 
 static void keys_that_ration_bulk_change_nothing(void **state)
@@ -171,7 +163,7 @@ static void f16_a_missing_file_is_an_error_unless_it_is_the_default(void **state
     (void)state;
     kiln_config_sources named = {.path = "tests/absent.toml", .default_path = EVERY_KEY};
     assert_int_equal(kiln_config_load(&config, &notes, &named, &err), KILN_EIO);
-    expect_within(err.message, "tests/absent.toml");
+    assert_contains(err.message, "tests/absent.toml");
 
     kiln_config_sources unnamed = {.default_path = "tests/absent.toml"};
     assert_int_equal(kiln_config_load(&config, &notes, &unnamed, &err), KILN_OK);
@@ -187,7 +179,7 @@ static void f16_a_bad_value_names_file_line_and_key(void **state)
 {
     (void)state;
     expect_error("\n[memory]\ntotal_budget = '64 gigs'", ":3: memory.total_budget takes");
-    expect_within(err.message, "not \"64 gigs\"");
+    assert_contains(err.message, "not \"64 gigs\"");
     static const char *const wrong[] = {
         "memory.total_budget = '0GiB'",
         "memory.total_budget = -1",
@@ -225,7 +217,7 @@ static void f16_a_bad_value_names_file_line_and_key(void **state)
         expect_error(wrong[i], part);
     }
     expect_error("[srs]\npreload = [\n 'porep-32g',\n 'porep-33g',\n]", ":4: srs.preload takes");
-    expect_within(err.message, "not \"porep-33g\"");
+    assert_contains(err.message, "not \"porep-33g\"");
     expect_error("[[gpus]]\ndevices = [0]", ":1: gpus must be a section");
 }
 
@@ -268,7 +260,7 @@ static void many_unknown_keys_are_counted(void **state)
     char *environment[] = {"RUST_LOG=loud", "FIL_PROOFS_PARAMETER_CACHE=/x", NULL};
     load_with(text, (kiln_config_sources){.environment = environment});
     assert_int_equal(notes.n_lines, 14);
-    expect_within(notes.lines[10].text, "40 more unknown keys");
+    assert_contains(notes.lines[10].text, "40 more unknown keys");
 }
 
 static void flags_beat_the_file_and_rust_log_beats_both(void **state)
@@ -303,7 +295,7 @@ static void flags_beat_the_file_and_rust_log_beats_both(void **state)
         assert_int_equal(notes.n_lines, cases[i].n_notes);
     }
     assert_int_equal(load_bytes("", 0, (kiln_config_sources){.log_level = "loud"}), KILN_EINPUT);
-    expect_within(err.message, "--log-level takes");
+    assert_contains(err.message, "--log-level takes");
 }
 
 static void cuzk_variables_apply_or_are_named(void **state)
@@ -321,12 +313,12 @@ static void cuzk_variables_apply_or_are_named(void **state)
     load_with("gpus.gpu_threads = 0", sources);
     assert_int_equal(config.gpu_threads, 8);
     assert_string_equal(config.param_cache, "/data/zk/params");
-    expect_within(notes.lines[0].text, "FIL_PROOFS_PARAMETER_CACHE (/elsewhere)");
-    expect_within(notes.lines[1].text,
-                  "CUZK_VALIDATE_PARTITIONS, CUZK_DISABLE_SPLIT_PROVE, CUZK_DISABLE_PCE");
+    assert_contains(notes.lines[0].text, "FIL_PROOFS_PARAMETER_CACHE (/elsewhere)");
+    assert_contains(notes.lines[1].text,
+                    "CUZK_VALIDATE_PARTITIONS, CUZK_DISABLE_SPLIT_PROVE, CUZK_DISABLE_PCE");
     environment[0] = "CUZK_GPU_THREADS=many";
     assert_int_equal(load_bytes("", 0, sources), KILN_EINPUT);
-    expect_within(err.message, "CUZK_GPU_THREADS takes");
+    assert_contains(err.message, "CUZK_GPU_THREADS takes");
 }
 
 /* `head`, `n` times `part`, then `tail`. */
@@ -346,7 +338,7 @@ static void size_and_nesting_are_limited(void **state)
     expect_error(repeated("#", ".", KILN_CONFIG_MAX_BYTES, ""), " is larger than the limit");
     load("a.b.c.d = [[[[1]]]]");
     expect_error("a.b.c.d = [[[[[1]]]]]", ":1: bad TOML");
-    expect_within(err.message, "nested more than 8 deep");
+    assert_contains(err.message, "nested more than 8 deep");
     expect_error(repeated("\n", "a.", 30000, "a = 1"), ":2: bad TOML");
     expect_error(repeated("a = ", "[", 60000, ""), ":1: bad TOML");
     load(repeated("gpus.devices = [", "0,", 32, "]"));

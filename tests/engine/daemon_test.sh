@@ -5,16 +5,8 @@ fake=$(realpath "$2")
 source tests/cli/common.sh
 address=unix://$scratch/kiln.sock
 daemon=
-trap '[[ -z $daemon ]] || kill -KILL "$daemon"; rm -rf "$scratch"' EXIT
-
-eventually() {
-    local deadline=$((SECONDS + 30))
-    while ((SECONDS < deadline)); do
-        "$@" && return
-        sleep 0.02
-    done
-    fail "this never came true: $*: $(cat log)"
-}
+trap '(($? == 0)) || cat log >&2; [[ -z $daemon ]] || kill -KILL "$daemon"; rm -rf "$scratch"' EXIT
+: >log
 
 # start SETTINGS COMMAND...
 start() {

@@ -4,8 +4,6 @@
 #include <sched.h>
 #include <unistd.h>
 
-#define GIB (1024 * MIB)
-
 static void f12_memory_follows_the_lowest_limit_of_any_group(void **state)
 {
     (void)state;

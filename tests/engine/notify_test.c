@@ -1,10 +1,12 @@
 /* systemd's side of sd_notify(3), played by a socket. */
 #include "engine/notify.h"
 
-#include "engine/caller.h"
+#include "engine/support.h"
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/socket.h>
+#include <sys/un.h>
 #include <unistd.h>
 
 static void a_message_reaches_an_abstract_socket_whole(void **state)

@@ -2,7 +2,8 @@
 #include "engine/peers.h"
 
 #include "base/util.h"
-#include "engine/caller.h"
+#include "engine/config.h"
+#include "engine/support.h"
 
 #include <stdio.h>
 

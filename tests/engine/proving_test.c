@@ -1,7 +1,6 @@
 /* A part of a real statement, as a card that shares a job gets it. */
-#include "engine/caller.h"
-
 #include "engine/link.h"
+#include "engine/support.h"
 
 #include <unistd.h>
 

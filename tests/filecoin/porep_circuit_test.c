@@ -1,15 +1,10 @@
-#include "base/file.h"
 #include "filecoin/porep/circuit.h"
-#include "filecoin/request.h"
+#include "filecoin/support.h"
 #include "filecoin/vectors.h"
 #include "r1cs/rows.h"
 
-#include <setjmp.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-#include <cmocka.h>
 
 static const kiln_porep_shape shape_2k = {.lg_nodes = 6, .n_layers = 2, .n_challenges = 2};
 
@@ -40,11 +35,9 @@ static sector open_sector(const char *name)
     kiln_err err;
     char path[64];
     snprintf(path, sizeof path, "tests/vectors/%s", name);
-    uint8_t *file;
     size_t size;
-    assert_int_equal(kiln_file_read(&file, &size, path, KILN_MAX_REQUEST_BYTES, &err), KILN_OK);
-    kiln_request request = {
-        .kind = KILN_POREP, .vanilla_proof = {file, size}, .miner_id = 1000, .sector_number = 1};
+    char *file = read_text(path, &size);
+    kiln_request request = porep_request(file, size);
     assert_int_equal(kiln_statement_decode(&s.statement, &request, KILN_TO_PROVE, &err), KILN_OK);
     free(file);
     assert_int_equal(kiln_porep_compile(&s.circuit, &shape_2k, &err), KILN_OK);

@@ -37,7 +37,7 @@ static void addresses_are_numeric_or_paths(void **state)
     char text[200];
     snprintf(text, sizeof text, "unix:///%0107d", 0);
     assert_int_equal(kiln_address_parse(&a, text, &err), KILN_EINPUT);
-    rig_expect_words(err.message, "at most 107 bytes");
+    assert_contains(err.message, "at most 107 bytes");
 }
 
 static kiln_address socket_named(const char *name)
@@ -56,7 +56,7 @@ static void f15_a_second_daemon_leaves_a_live_socket_alone(void **state)
     kiln_server *second;
     assert_int_equal(kiln_server_bind(&second, &rig.address, &rig.options.config.peers, NULL, &err),
                      KILN_EIO);
-    rig_expect_words(err.message, "another process is listening");
+    assert_contains(err.message, "another process is listening");
 
     kiln_client_close(rig.client);
     assert_int_equal(kiln_client_open(&rig.client, &rig.address, &err), KILN_OK);
@@ -71,7 +71,7 @@ static void f15_a_second_daemon_cannot_share_a_port(void **state)
     kiln_server *second;
     assert_int_equal(kiln_server_bind(&second, &rig.address, &rig.options.config.peers, NULL, &err),
                      KILN_EIO);
-    rig_expect_words(err.message, rig.address.text);
+    assert_contains(err.message, rig.address.text);
 }
 
 static void f15_a_file_that_is_no_socket_is_not_removed(void **state)
@@ -81,7 +81,7 @@ static void f15_a_file_that_is_no_socket_is_not_removed(void **state)
     kiln_listener listener;
     assert_int_equal(kiln_file_write(address.local.sun_path, "x", 1, &err), KILN_OK);
     assert_int_equal(kiln_listener_open(&listener, &address, &err), KILN_EIO);
-    rig_expect_words(err.message, "is not a socket");
+    assert_contains(err.message, "is not a socket");
     assert_int_equal(access(address.local.sun_path, F_OK), 0);
 }
 

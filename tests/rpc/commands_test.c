@@ -77,13 +77,13 @@ static void f18_a_failed_proof_fails_the_command(void **state)
 {
     (void)state;
     start_with_files();
-    rig_expect_words(KILN(1, "bench", "single", "-t", "snap", "--vanilla", "bad"),
-                     "status:    FAILED");
-    rig_expect_words(KILN(1, "bench", "batch", "-t", "snap", "--vanilla", "b", "--vanilla", "bad",
-                          "-c", "5", "-j", "3"),
-                     "completed:     3\nfailed:        2\n");
-    rig_expect_words(KILN(1, "bench", "stress", "-t", "snap", "--vanilla", "bad", "-c", "2"),
-                     "2 of the calls failed");
+    assert_contains(KILN(1, "bench", "single", "-t", "snap", "--vanilla", "bad"),
+                    "status:    FAILED");
+    assert_contains(KILN(1, "bench", "batch", "-t", "snap", "--vanilla", "b", "--vanilla", "bad",
+                         "-c", "5", "-j", "3"),
+                    "completed:     3\nfailed:        2\n");
+    assert_contains(KILN(1, "bench", "stress", "-t", "snap", "--vanilla", "bad", "-c", "2"),
+                    "2 of the calls failed");
 }
 
 static void stress_measures_one_load_behind_another(void **state)
@@ -116,26 +116,26 @@ static void keys_and_status_are_shown(void **state)
     (void)state;
     rig.listen = "127.0.0.1:0";
     rig_start();
-    rig_expect_words(KILN(0, "preload", "-c", "snap-2k"), "snap-2k loaded in ");
-    rig_expect_words(KILN(0, "preload", "-c", "snap-2k"), "snap-2k already loaded");
-    rig_expect_words(KILN(0, "status"), "  snap-2k (tier=0, ");
-    rig_expect_words(KILN(0, "evict", "-c", "snap-2k"), "snap-2k evicted");
-    rig_expect_words(KILN(0, "evict", "-c", "snap-2k"), "snap-2k was not loaded");
-    rig_expect_words(KILN(1, "preload", "-c", "snap-3k"), "snap-3k");
+    assert_contains(KILN(0, "preload", "-c", "snap-2k"), "snap-2k loaded in ");
+    assert_contains(KILN(0, "preload", "-c", "snap-2k"), "snap-2k already loaded");
+    assert_contains(KILN(0, "status"), "  snap-2k (tier=0, ");
+    assert_contains(KILN(0, "evict", "-c", "snap-2k"), "snap-2k evicted");
+    assert_contains(KILN(0, "evict", "-c", "snap-2k"), "snap-2k was not loaded");
+    assert_contains(KILN(1, "preload", "-c", "snap-3k"), "snap-3k");
 
     char url[200];
     snprintf(url, sizeof url, "http://%s", rig.address.text);
-    rig_expect_words(RIG_RUN(0, "kiln", "-a", url, "metrics"), "cuzk_uptime_seconds");
+    assert_contains(RIG_RUN(0, "kiln", "-a", url, "metrics"), "cuzk_uptime_seconds");
 }
 
 static void mistakes_are_named(void **state)
 {
     (void)state;
     start_with_files();
-    rig_expect_words(RIG_RUN(1, "kiln", "status", "-a", "unix://absent"), "cannot connect");
-    rig_expect_words(RIG_RUN(2, "kiln", "status", "-a", "nowhere"), "--addr takes");
-    rig_expect_words(KILN(1, "bench", "single", "--c1", "a"), "a: the envelope");
-    rig_expect_words(KILN(2, "bench", "stress", "--c1", "a", "--and"), "--c1 FILE");
+    assert_contains(RIG_RUN(1, "kiln", "status", "-a", "unix://absent"), "cannot connect");
+    assert_contains(RIG_RUN(2, "kiln", "status", "-a", "nowhere"), "--addr takes");
+    assert_contains(KILN(1, "bench", "single", "--c1", "a"), "a: the envelope");
+    assert_contains(KILN(2, "bench", "stress", "--c1", "a", "--and"), "--c1 FILE");
 }
 
 int main(void)

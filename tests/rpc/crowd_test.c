@@ -4,7 +4,6 @@
 #include "base/log.h"
 #include "r1cs/seeded.h"
 
-#include <dirent.h>
 #include <malloc.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -167,21 +166,12 @@ static void *shop(void *context)
     return NULL;
 }
 
-static size_t count_descriptors(void)
-{
-    size_t n = 0;
-    DIR *directory = opendir("/proc/self/fd");
-    while (directory && readdir(directory)) n++;
-    if (directory) closedir(directory);
-    return n;
-}
-
 /* Returns when the server has let go of every connection, job and result. */
 static void run_crowd(unsigned first_job, unsigned end_job)
 {
     static customer crowd[N_CLIENTS];
     rig_expect_proof(rig_prove("name=first"), "name=first");
-    size_t n_descriptors = count_descriptors();
+    unsigned n_descriptors = count_descriptors();
     for (unsigned i = 0; i < N_CLIENTS; i++) {
         crowd[i] =
             (customer){.first_job = first_job + i, .end_job = end_job, .seed = first_job + i};

@@ -25,10 +25,10 @@ static void grpcurl_lists_and_describes_everything(void **state)
                         "cuzk.v1.ProvingEngine.PreloadSRS\n"
                         "cuzk.v1.ProvingEngine.Prove\n"
                         "cuzk.v1.ProvingEngine.SubmitProof\n");
-    rig_expect_words(GRPCURL(0, rig.address.text, "describe"), "rpc Watch");
-    rig_expect_words(GRPCURL(0, rig.address.text, "describe", "cuzk.v1.AwaitProofResponse.Status"),
-                     "TIMEOUT = 4");
-    rig_expect_words(GRPCURL(1, rig.address.text, "describe", "cuzk.v1.Nothing"), "not found");
+    assert_contains(GRPCURL(0, rig.address.text, "describe"), "rpc Watch");
+    assert_contains(GRPCURL(0, rig.address.text, "describe", "cuzk.v1.AwaitProofResponse.Status"),
+                    "TIMEOUT = 4");
+    assert_contains(GRPCURL(1, rig.address.text, "describe", "cuzk.v1.Nothing"), "not found");
 }
 
 static void grpcurl_calls_every_method(void **state)
@@ -59,19 +59,19 @@ static void grpcurl_calls_every_method(void **state)
     rig.listen = "127.0.0.1:0";
     rig_start();
     for (size_t i = 0; i < KILN_COUNT(calls); i++)
-        rig_expect_words(CALL(calls[i].method, calls[i].request), calls[i].response);
+        assert_contains(CALL(calls[i].method, calls[i].request), calls[i].response);
 
     const char *preload = PROVING("PreloadSRS");
     enum { GRPC_ERROR = 64 }; /* grpcurl exits with this plus the code */
-    rig_expect_words(GRPCURL(GRPC_ERROR + KILN_GRPC_INTERNAL, "-d", "{\"circuit_id\":\"50% é\"}",
-                             rig.address.text, preload),
-                     "50% é");
+    assert_contains(GRPCURL(GRPC_ERROR + KILN_GRPC_INTERNAL, "-d", "{\"circuit_id\":\"50% é\"}",
+                            rig.address.text, preload),
+                    "50% é");
 
     RIG_SPAWN("grpcurl", "-plaintext", rig.address.text, "grpc.health.v1.Health/Watch");
     RIG_UNTIL(strstr(rig_output(), "\"SERVING\""));
     kiln_server_close(rig.server);
     rig.server = NULL;
-    rig_expect_words(rig_reap(GRPC_ERROR + KILN_GRPC_UNAVAILABLE), "NOT_SERVING");
+    assert_contains(rig_reap(GRPC_ERROR + KILN_GRPC_UNAVAILABLE), "NOT_SERVING");
 }
 
 int main(void)

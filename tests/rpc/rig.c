@@ -192,15 +192,10 @@ const void *rig_response(kiln_client_call *call)
     return call->response;
 }
 
-void rig_expect_words(const char *text, const char *words)
-{
-    if (!strstr(text, words)) fail_msg("'%s' lacks '%s'", text, words);
-}
-
 void rig_expect_error(kiln_client_call *call, kiln_grpc_code code, const char *words)
 {
     RIG_UNTIL(call->ended);
-    rig_expect_words(call->message.message, words);
+    assert_contains(call->message.message, words);
     assert_int_equal(call->code, code);
 }
 

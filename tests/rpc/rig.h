@@ -3,17 +3,13 @@
 
 #include "cuzk/v1/proving.pb-c.h"
 #include "engine/fake.h"
+#include "engine/support.h"
 #include "rpc/client.h"
 #include "rpc/server.h"
 
-#include <setjmp.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include <cmocka.h>
-
-#define MIB ((size_t)1 << 20)
 #define RESULT(name) CUZK__V1__AWAIT_PROOF_RESPONSE__STATUS__##name
 
 extern struct rig {
@@ -91,5 +87,3 @@ const char *rig_output(void);
 /* Waits for it to exit with `status`, and gives its output. */
 const char *rig_reap(int status);
 #define RIG_RUN(status, ...) (RIG_SPAWN(__VA_ARGS__), rig_reap(status))
-
-void rig_expect_words(const char *text, const char *words);

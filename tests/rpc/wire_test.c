@@ -163,11 +163,11 @@ static void a_flood_of_fields_is_refused(void **state)
     kiln_submission s;
     for (size_t i = 0; i < sizeof message; i += 2) message[i] = 0x5a;
     assert_int_equal(unpack(&s, message, sizeof message, false), KILN_GRPC_INVALID_ARGUMENT);
-    rig_expect_words(err.message, "too many");
+    assert_contains(err.message, "too many");
 
     memcpy(message, (uint8_t[]){0x0a, 0xfc, 0xff, 0x03}, 4);
     assert_int_equal(unpack(&s, message, sizeof message, false), KILN_GRPC_INVALID_ARGUMENT);
-    rig_expect_words(err.message, "too long");
+    assert_contains(err.message, "too long");
 }
 
 static void urgency_shows_in_the_first_bytes(void **state)
