@@ -37,7 +37,6 @@ function(kiln_cli_variant name main)
   add_executable(${name} ${main} ${borrowed})
 endfunction()
 
-kiln_module_tests(base)
 kiln_module_tests(math)
 kiln_module_tests(r1cs)
 kiln_module_tests(groth16 r1cs_testing)

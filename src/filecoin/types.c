@@ -89,11 +89,6 @@ const char *kiln_kind_id(kiln_kind kind)
     return kinds[kind].spellings[0];
 }
 
-const char *kiln_kind_name(kiln_kind kind)
-{
-    return kinds[kind].name;
-}
-
 kiln_kind kiln_kind_parse(const char *text)
 {
     for (kiln_kind kind = KILN_POREP; kind <= KILN_WINNING_POST; kind++)

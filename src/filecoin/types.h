@@ -9,9 +9,8 @@
 /* Numbered as ProofKind is on the wire. No call in this file takes KILN_NO_KIND. */
 typedef enum { KILN_NO_KIND, KILN_POREP, KILN_SNAP, KILN_WINDOW_POST, KILN_WINNING_POST } kiln_kind;
 
-/* The prefix of the kind's circuit ids, such as "wpost"; and its name, such as "WindowPoSt". */
+/* The prefix of the kind's circuit ids, such as "wpost". */
 const char *kiln_kind_id(kiln_kind kind);
-const char *kiln_kind_name(kiln_kind kind);
 
 /* Takes the names that cuzk-bench's --type does, in any case. KILN_NO_KIND for any other. */
 kiln_kind kiln_kind_parse(const char *text);

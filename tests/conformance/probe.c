@@ -92,14 +92,6 @@ static kiln_status show_witness(probe *p, kiln_err *err)
                                err);
 }
 
-static kiln_status show_witness_digest(probe *p, kiln_err *err)
-{
-    char digest[KILN_DIGEST_CHARS];
-    KILN_TRY(load_witness(p, err));
-    KILN_TRY(kiln_witness_digest(p->witness, digest, p->partition % KILN_MAX_PARTITIONS, err));
-    return puts(digest) == EOF ? output_error(err) : KILN_OK;
-}
-
 /* Goes on only when the key is refused as official and then accepted as a development key. */
 static kiln_status open_dev_params(probe *p, kiln_err *err)
 {
@@ -160,11 +152,6 @@ int main(int argc, char **argv)
          {"witness",
           "REQUEST [--batch-partition K]",
           "Writes one partition's witness stream.",
-          {{witness_options, &p}, {kiln_request_arg_options, &p.request}}}},
-        {show_witness_digest,
-         {"witness-digest",
-          "REQUEST [--batch-partition K]",
-          "Prints the digest of one partition's witness stream.",
           {{witness_options, &p}, {kiln_request_arg_options, &p.request}}}},
         {write_unblinded,
          {"unblinded",
