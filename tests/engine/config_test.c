@@ -83,7 +83,9 @@ static void expect_defaults(void)
     assert_int_equal(config.total_budget_bytes, 0);
     assert_int_equal(config.safety_margin_bytes, 5 * GIB);
     assert_true(config.eviction_min_idle_s == 300);
-    assert_true(config.shutdown_grace_s == kiln_config_default().shutdown_grace_s);
+    assert_true(config.shutdown_delay_s == 0 && config.shutdown_grace_s == 60);
+    assert_true(config.hang_timeout_s == 60);
+    assert_int_equal(config.peers.n_ranges, KILN_N_PRIVATE_RANGES);
     assert_false(config.dev_params || config.cpu_backend || config.n_devices || config.n_preload);
     assert_false(config.gpu_threads || config.synthesis_threads || config.vram_limit_bytes);
     assert_int_equal(config.log_level, KILN_LOG_INFO);
