@@ -1,4 +1,4 @@
-/* Identity, results, cancellation and limits. F1, F2, ... are cuzk's faults. */
+/* Identity, results, cancellation and limits. docs/testing.md explains the names' numbers. */
 #include "engine/caller.h"
 
 #include "base/util.h"
