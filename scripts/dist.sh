@@ -25,7 +25,7 @@ gather_licences() {
 make_tarball() {
     scripts/bundle.sh "$tree" "$kiln"
     mkdir -p "$tree"/{etc,licenses,share/man/man1}
-    cp -r README.md LICENSE-* docs deploy "$tree/"
+    cp -r README.md CHANGELOG.md LICENSE-* docs deploy "$tree/"
     rm -r "$tree/deploy/debian"
     sed 's|^param_cache = .*|param_cache = "/var/lib/kiln/params"|
          s|^# Every value here is the default|# Every value but param_cache is the default|' \
@@ -46,7 +46,7 @@ make_deb() {
     cp -r "$tree"/{bin,lib} "$root/usr/lib/kiln/"
     ln -s ../lib/kiln/bin/kiln "$root/usr/bin/kiln"
     cp -r "$tree/share" "$root/usr/"
-    cp -r "$tree"/{README.md,LICENSE-*,licenses,docs,deploy} "$root/usr/share/doc/kiln/"
+    cp -r "$tree"/{README.md,CHANGELOG.md,LICENSE-*,licenses,docs,deploy} "$root/usr/share/doc/kiln/"
     cp "$tree/etc/kiln.toml" "$root/etc/kiln/"
     install -Dm644 deploy/kiln.service "$root/lib/systemd/system/kiln.service"
     cp -r deploy/debian "$root/DEBIAN"
