@@ -1,8 +1,6 @@
 /* The engine's start and end, and what happens as time passes. */
 #include "engine/state.h"
 
-#include "base/log.h"
-
 #include <math.h>
 #include <stdlib.h>
 #include <time.h>

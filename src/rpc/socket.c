@@ -6,7 +6,6 @@
 #include <fcntl.h>
 #include <libgen.h>
 #include <netinet/tcp.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>

@@ -2,11 +2,9 @@
 
 #include "base/clock.h"
 #include "base/directory.h"
-#include "base/util.h"
 #include "rpc/submission.h"
 
 #include <assert.h>
-#include <fcntl.h>
 #include <libgen.h>
 #include <spawn.h>
 #include <stdio.h>

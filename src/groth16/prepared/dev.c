@@ -3,7 +3,6 @@
 #include "groth16/prepared/file.h"
 
 #include "base/parallel.h"
-#include "base/util.h"
 #include "groth16/qap.h"
 #include "groth16/trapdoor.h"
 
