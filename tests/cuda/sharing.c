@@ -148,7 +148,7 @@ static unsigned count_steps(kiln_backend *be, kiln_key *key)
  * is not 0, under which a proof takes no more steps than that. */
 static uint64_t limit_that_just_fits(const toy_keys *keys, unsigned n_steps)
 {
-    uint64_t low = UINT64_C(1) << 30, high = low + (32 << 20);
+    uint64_t low = UINT64_C(1) << 30, high = low + (64 << 20);
     while (high - low > 4096) {
         kiln_backend *be = NULL;
         kiln_key *key = NULL;

@@ -59,16 +59,12 @@ kiln_status device_status(const Device *dev, kiln_err *err)
                      "card %d: %s", dev->ordinal, cudaGetErrorString(dev->error));
 }
 
-static uint64_t excess(uint64_t a, uint64_t b)
-{
-    return a > b ? a - b : 0;
-}
-
 uint64_t device_room(Device *dev)
 {
     size_t free_bytes = 0, total_bytes = 0;
     device_note(dev, cudaMemGetInfo(&free_bytes, &total_bytes));
-    return kiln_min(excess(free_bytes, MARGIN_BYTES), excess(dev->limit_bytes, dev->held_bytes));
+    return kiln_min(kiln_excess(free_bytes, MARGIN_BYTES),
+                    kiln_excess(dev->limit_bytes, dev->held_bytes));
 }
 
 kiln_status device_reserve(Device *dev, Block *block, size_t bytes, kiln_err *err)

@@ -61,7 +61,7 @@ uint64_t device_room(Device *dev);
 KILN_MUST_USE kiln_status device_reserve(Device *dev, Block *block, size_t bytes, kiln_err *err);
 void device_free(Device *dev, Block *block);
 
-/* Queues a copy in either direction. Pageable host memory is free again on return. */
+/* Queues a copy in either direction. The host's side is in use until device_wait(). */
 void device_copy(Device *dev, void *to, const void *from, size_t bytes);
 void device_zero(Device *dev, void *memory, size_t bytes);
 

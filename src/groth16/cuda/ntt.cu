@@ -1,110 +1,72 @@
 #include "groth16/cuda/ntt.cuh"
 
-constexpr unsigned LG_RADIX = 9; /* most levels in one pass over memory */
 constexpr unsigned LG_TILE = 10; /* scalars that a block holds in shared memory */
 constexpr uint32_t TILE = 1 << LG_TILE;
 
-Roots roots_carve(Carver *memory)
-{
-    return {memory->take<Fr>(1 << LG_LOW), memory->take<Fr>(1 << (LG_ORDER - LG_LOW)),
-            memory->take<Fr>(1 << LG_RADIX), memory->take<ByteTable<FrModulus>>(3)};
-}
-
-/* out[i] = base^i for i < n. */
-__global__ static void powers_kernel(Fr *out, Fr base, uint32_t n)
-{
-    FOR_EACH (i, n) {
-        Fr power = Fr::one(), square = base;
-        for (size_t e = i; e; e >>= 1, square = sqr(square))
-            if (e & 1) power = power * square;
-        out[i] = power;
-    }
-}
-
-/* out[i] = out[i % 2^lg_done] * base^(i - i % 2^lg_done), where `step` holds those powers. */
-__global__ static void extend_kernel(Fr *out, const Fr *step, unsigned lg_done, uint32_t n)
-{
-    FOR_EACH (i, n)
-        if (i >> lg_done) out[i] = out[i % (1U << lg_done)] * step[i >> lg_done];
-}
-
-void roots_fill(Device *dev, const Roots &roots)
-{
-    auto powers = [&](Fr *out, unsigned lg_order, uint32_t n) {
-        launch(dev, powers_kernel, n, out, fr_on_card(kiln_fr_root_of_unity(lg_order)), n);
-    };
-    constexpr unsigned lg_high = LG_ORDER - LG_LOW, lg_fine = lg_high - LG_RADIX;
-    powers(roots.low, LG_ORDER, 1 << LG_LOW);
-    powers(roots.tile, LG_RADIX, 1 << LG_RADIX);
-    powers(roots.high, lg_high, 1 << lg_fine);
-    launch(dev, extend_kernel, 1 << lg_high, roots.high, roots.tile, lg_fine, 1U << lg_high);
-
-    /* apply_table() divides by 2^32, and the table itself takes the factor out of Montgomery form.
-     */
-    kiln_fr factor = kiln_fr_from_u64(UINT64_C(1) << 32);
-    for (unsigned i = 0; i < 3; i++) {
-        factor = kiln_fr_mul(factor, kiln_fr_root_of_unity(3));
-        const ByteTable<FrModulus> table(fr_on_card(factor).v, Fr::N);
-        device_copy(dev, roots.eighths + i, &table, sizeof table);
-    }
-}
-
-KILN_INLINE uint32_t low_bits(uint32_t i, unsigned bits)
-{
-    return i & ((1U << bits) - 1);
-}
-
 /* Scalars in shared memory, as two planes of halves. The swizzle keeps the eight threads that
- * access memory together on different banks, whichever three bits a round works on. */
+ * access memory together on different banks, whichever three bits a round works on. The padding
+ * does that for the two halves of a scalar. */
 struct Tile {
-    uint4 planes[2][TILE];
+    uint4 planes[2][TILE + 4];
 
-    KILN_INLINE Fr get(uint32_t u) const
+    KILN_INLINE uint4 &half(uint32_t u, unsigned plane)
     {
-        u ^= u >> 3 & 7;
-        uint4 a = planes[0][u], b = planes[1][u];
+        return planes[plane][u ^ (u >> 3 & 7)];
+    }
+    KILN_INLINE Fr get(uint32_t u)
+    {
+        const uint4 a = half(u, 0), b = half(u, 1);
         return {{a.x, a.y, a.z, a.w, b.x, b.y, b.z, b.w}};
     }
     KILN_INLINE void set(uint32_t u, const Fr &x)
     {
-        u ^= u >> 3 & 7;
-        planes[0][u] = {x.v[0], x.v[1], x.v[2], x.v[3]};
-        planes[1][u] = {x.v[4], x.v[5], x.v[6], x.v[7]};
+        half(u, 0) = {x.v[0], x.v[1], x.v[2], x.v[3]};
+        half(u, 1) = {x.v[4], x.v[5], x.v[6], x.v[7]};
     }
 };
 
-/* x times the e-th power of the eighth root of unity, for e from 1 to 3. */
-KILN_INLINE Fr times_eighth(const Roots &roots, Fr x, unsigned e)
+KILN_INLINE Fr times_eighth(const Roots &roots, Fr x, EighthFactor factor)
 {
     const uint32_t nothing[Fr::N + 1] = {};
-    x = apply_table(x.v, roots.eighths[e - 1], nothing);
+    x = apply_table(x.v, roots.eighths[factor], nothing);
     /* It is within 2^-19 of being reduced, so this is rare. */
     if (x.v[Fr::N - 1] >= FrModulus::limb(Fr::N - 1)) x = reduce_once(x);
     return x;
 }
 
-/* A transform of 2^LEVELS scalars in registers, of at most eight. An inverse power of the root is a
- * direct one negated. */
-template <bool INVERSE, unsigned LEVELS> KILN_INLINE void butterflies(Fr *x, const Roots &roots)
+KILN_INLINE void butterfly(Fr &a, Fr &b)
+{
+    const Fr difference = a - b;
+    a = a + b;
+    b = difference;
+}
+
+/* Winograd's transform of eight scalars, with four products. Both sides are in natural order. */
+KILN_INLINE void transform_eight(Fr x[8], const Roots &roots)
 {
     KILN_UNROLL
-    for (unsigned round = 0; round < LEVELS; round++) {
-        const unsigned level = INVERSE ? LEVELS - 1 - round : round, half = 1U << level;
-        KILN_UNROLL
-        for (unsigned k = 0; k < 1U << LEVELS; k++) {
-            if (k & half) continue;
-            const unsigned e = k % half << (2 - level);
-            Fr &a = x[k], &b = x[k + half];
-            if (!INVERSE && e) b = times_eighth(roots, b, e);
-            Fr difference = INVERSE && e ? times_eighth(roots, b - a, 4 - e) : a - b;
-            a = a + b;
-            b = difference;
-        }
-    }
+    for (int k = 0; k < 4; k++) butterfly(x[k], x[k + 4]);
+    butterfly(x[0], x[2]);
+    butterfly(x[1], x[3]);
+    butterfly(x[5], x[7]);
+    x[3] = times_eighth(roots, x[3], QUARTER_TURN);
+    x[6] = times_eighth(roots, x[6], QUARTER_TURN);
+    x[5] = times_eighth(roots, x[5], EIGHTH_SINE);
+    x[7] = times_eighth(roots, x[7], EIGHTH_COSINE);
+    butterfly(x[0], x[1]);
+    butterfly(x[2], x[3]);
+    butterfly(x[4], x[7]);
+    butterfly(x[6], x[5]);
+    butterfly(x[4], x[6]);
+    butterfly(x[7], x[5]);
+    const Fr ordered[8] = {x[0], x[4], x[2], x[5], x[1], x[7], x[3], x[6]};
+    KILN_UNROLL
+    for (int k = 0; k < 8; k++) x[k] = ordered[k];
 }
 
 /* Levels [first, first + LEVELS) of the tile's transforms, which run over the bits of the tile
- * index from `skip` up: small transforms, and the twiddles that join them to the levels below. */
+ * index from `skip` up: small transforms, and the twiddles that join them to the levels below.
+ * LEVELS is 1 or 3. An inverse transform is a forward one with its frequencies negated. */
 template <bool INVERSE, unsigned LEVELS>
 KILN_INLINE void transform_levels(Tile &tile, const Roots &roots, unsigned skip, unsigned first)
 {
@@ -112,23 +74,28 @@ KILN_INLINE void transform_levels(Tile &tile, const Roots &roots, unsigned skip,
     const unsigned bit = skip + first;
     FOR_EACH_IN_BLOCK (g, TILE / N) {
         const uint32_t u = g >> bit << (bit + LEVELS) | low_bits(g, bit);
-        const uint32_t step = low_bits(g, bit) >> skip << (LG_RADIX - first - LEVELS);
+        const Fr *twiddles = (INVERSE ? roots.inverse : roots.forward).rounds +
+                             (1U << first | low_bits(g, bit) >> skip);
         auto twiddle = [&] {
             if (first == 0) return;
-            _Pragma("unroll 1") for (unsigned k = 1; k < N; k++)
+            _Pragma("unroll 2") for (unsigned k = 1; k < N; k++)
             {
-                uint32_t e = step * reversed(k, LEVELS), place = u | k << bit;
-                Fr root = roots.tile[low_bits(INVERSE ? -e : e, LG_RADIX)];
-                tile.set(place, warp_product(tile.get(place), root));
+                const uint32_t place = u | k << bit;
+                tile.set(place, warp_product(tile.get(place), twiddles[k << LG_RADIX]));
             }
         };
         if (!INVERSE) twiddle();
         Fr x[N];
         KILN_UNROLL
-        for (unsigned k = 0; k < N; k++) x[k] = tile.get(u | k << bit);
-        butterflies<INVERSE, LEVELS>(x, roots);
+        for (unsigned k = 0; k < N; k++)
+            x[k] = tile.get(u | (INVERSE ? k : reversed(k, LEVELS)) << bit);
+        if constexpr (LEVELS == 3)
+            transform_eight(x, roots);
+        else
+            butterfly(x[0], x[1]);
         KILN_UNROLL
-        for (unsigned k = 0; k < N; k++) tile.set(u | k << bit, x[k]);
+        for (unsigned k = 0; k < N; k++)
+            tile.set(u | (INVERSE ? reversed(-k, LEVELS) : k) << bit, x[k]);
         if (INVERSE) twiddle();
     }
     __syncthreads();
@@ -154,57 +121,74 @@ struct Pass {
     NttGoal goal; /* of a round trip */
 };
 
+/* Between passes, the scalar with low bits j and frequency k is multiplied by the (j k)th power of
+ * a root: Cooley and Tukey's twiddle. */
+KILN_INLINE Fr twiddled(Fr value, uint32_t i, const Twiddles &w, const Pass &p)
+{
+    const uint32_t j = low_bits(i, p.first), place = low_bits(i >> p.first, p.n_levels);
+    if (p.first > LG_RADIX)
+        value = warp_product(value, w.fine[low_bits(j, LG_RADIX) << LG_RADIX | place]);
+    return warp_product(value, w.coarse[j >> (p.first - LG_RADIX) << LG_RADIX | place]);
+}
+
+KILN_INLINE Fr goal_factor(uint32_t i, const Roots &roots, const Pass &p)
+{
+    /* Not Fr{{k}}: within a ?: nvcc 13.0 leaves its other limbs unset. */
+    Fr factor = {};
+    factor.v[0] = reversed(i, p.lg_n);
+    if (p.goal == NTT_COSET) factor = root_power(roots, factor.v[0], p.lg_n + 1);
+    return factor;
+}
+
 /* One pass of an inverse transform, of a forward one, or, at first = 0, the last pass of an
- * inverse, the goal's factor for each coefficient and the first pass of a forward. Layout: a tile's
- * index is `skip` low bits of the array's, then the pass's bits, then higher ones. The tile's
- * number supplies the rest. Between passes, the scalar with low bits j and frequency k is
- * multiplied by the (j k)th power of a root: Cooley and Tukey's twiddle. Bounds: tiles are
- * disjoint, and places of a tile beyond the array are neither read nor written. 45 KiB of shared
- * memory. */
+ * inverse, the goal's factor for each coefficient and the first pass of a forward.
+ * Layout: a tile's index is `skip` low bits of the array's, then the pass's bits, then higher ones.
+ *         The tile's number supplies the rest.
+ * Bounds: tiles are disjoint. An array that is shorter than a tile is repeated in it, and each copy
+ *         gives the same result. 46 KiB of shared memory. */
 template <bool INVERSE, bool FORWARD>
 __global__ __launch_bounds__(BLOCK_THREADS, 4) static void pass_kernel(Fr *x, const Fr *factors,
                                                                        Roots roots, Pass p)
 {
+#ifdef __CUDA_ARCH__ /* so that a thread's loads are all under way at once */
+    __builtin_assume(blockDim.x == BLOCK_THREADS && threadIdx.x < BLOCK_THREADS);
+#endif
     __shared__ Tile tile;
     const uint32_t n = 1U << p.lg_n;
     const unsigned skip = min(p.first, LG_TILE - p.n_levels), gap = p.first - skip;
     for (uint32_t t = blockIdx.x; t * TILE < n; t += gridDim.x) {
-        uint32_t origin = t >> gap << (gap + LG_TILE) | low_bits(t, gap) << skip;
-        auto index = [&](uint32_t u) { return origin | u >> skip << p.first | low_bits(u, skip); };
-        auto twiddled = [&](const Fr &value, uint32_t i) {
-            if (INVERSE == FORWARD || p.first == 0) return value;
-            uint32_t e = low_bits(i, p.first) * reversed(i >> p.first, p.n_levels);
-            return value * root_power(roots, INVERSE ? -e : e, p.first + p.n_levels);
+        const uint32_t origin = t >> gap << (gap + LG_TILE) | low_bits(t, gap) << skip;
+        auto index = [&](uint32_t u) {
+            return (origin | u >> skip << p.first | low_bits(u, skip)) & (n - 1);
         };
-
-        _Pragma("unroll 8") for (uint32_t u = threadIdx.x; u < TILE; u += blockDim.x)
-            tile.set(u, index(u) < n ? x[index(u)] : Fr{});
-        if (!INVERSE || factors)
-            FOR_EACH_IN_BLOCK (u, TILE) {
-                uint32_t i = index(u);
-                Fr value = tile.get(u);
-                tile.set(u,
-                         INVERSE ? warp_product(value, factors[i & (n - 1)]) : twiddled(value, i));
-            }
-        __syncthreads();
-        if (INVERSE) transform_tile<true>(tile, roots, skip, p.n_levels);
-        if (INVERSE && FORWARD) {
-            FOR_EACH_IN_BLOCK (u, TILE) {
-                /* Not Fr{{k}}: within a ?: nvcc 13.0 leaves its other limbs unset. */
-                Fr factor = {};
-                factor.v[0] = reversed(index(u), p.lg_n);
-                if (p.goal == NTT_COSET) factor = root_power(roots, factor.v[0], p.lg_n + 1);
-                tile.set(u, warp_product(tile.get(u), factor));
+        /* Two threads move each scalar, so that a warp touches half as many lines. */
+        auto move = [&](auto copy) {
+            KILN_UNROLL
+            for (uint32_t done = 0; done < 2 * TILE; done += blockDim.x) {
+                const uint32_t u = (done + threadIdx.x) / 2, half = (done + threadIdx.x) % 2;
+                copy(tile.half(u, half), reinterpret_cast<uint4 *>(x + index(u)) + half);
             }
             __syncthreads();
+        };
+        auto change = [&](auto changed) {
+            FOR_EACH_IN_BLOCK (u, TILE) tile.set(u, changed(tile.get(u), index(u)));
+            __syncthreads();
+        };
+        auto twiddle = [&](const Twiddles &w) {
+            if (p.first > 0) change([&](Fr a, uint32_t i) { return twiddled(a, i, w, p); });
+        };
+
+        move([](uint4 &half, const uint4 *from) { half = __ldcg(from); });
+        if constexpr (INVERSE) {
+            if (factors) change([&](Fr a, uint32_t i) { return warp_product(a, factors[i]); });
+            transform_tile<true>(tile, roots, skip, p.n_levels);
         }
-        if (FORWARD) transform_tile<false>(tile, roots, skip, p.n_levels);
-        FOR_EACH_IN_BLOCK (u, TILE) {
-            uint32_t i = index(u);
-            Fr value = FORWARD ? tile.get(u) : twiddled(tile.get(u), i);
-            if (i < n) x[i] = value;
-        }
-        __syncthreads();
+        if constexpr (INVERSE && FORWARD)
+            change([&](Fr a, uint32_t i) { return warp_product(a, goal_factor(i, roots, p)); });
+        else
+            twiddle(INVERSE ? roots.inverse : roots.forward);
+        if constexpr (FORWARD) transform_tile<false>(tile, roots, skip, p.n_levels);
+        move([](const uint4 &half, uint4 *to) { *to = half; });
     }
 }
 

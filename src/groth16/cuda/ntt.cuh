@@ -4,33 +4,7 @@
  * so the prover reorders only once, at the end. Inverse transforms leave out the factor 1 / n. */
 #pragma once
 
-#include "groth16/cuda/device.cuh"
-
-constexpr unsigned NTT_MAX_LG = 27;
-constexpr unsigned LG_ORDER = NTT_MAX_LG + 1;
-constexpr unsigned LG_LOW = 10; /* root^e = high[e >> LG_LOW] * low[e % 2^LG_LOW] */
-
-/* Powers of a root of unity of order 2^(NTT_MAX_LG + 1). They serve every size. */
-struct Roots {
-    Fr *low, *high, *tile;
-    ByteTable<FrModulus> *eighths; /* the first three powers of the root of order 8 */
-};
-
-/* The e-th power of the root of order 2^lg_order. A negative e wraps correctly. */
-KILN_INLINE Fr root_power(const Roots &roots, uint32_t e, unsigned lg_order)
-{
-    e = (e << (LG_ORDER - lg_order)) % (1U << LG_ORDER);
-    Fr power = roots.high[e >> LG_LOW];
-    return lg_order > LG_ORDER - LG_LOW ? power * roots.low[e % (1U << LG_LOW)] : power;
-}
-
-KILN_INLINE uint32_t reversed(uint32_t i, unsigned bits)
-{
-    return bits ? __brev(i) >> (32 - bits) : 0;
-}
-
-Roots roots_carve(Carver *memory);
-void roots_fill(Device *dev, const Roots &roots);
+#include "groth16/cuda/roots.cuh"
 
 void ntt_forward(Device *dev, const Roots &roots, Fr *x, unsigned lg_n);
 
