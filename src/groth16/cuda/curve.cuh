@@ -24,11 +24,21 @@ template <typename F> KILN_INLINE bool is_identity(const Affine<F> &p)
     return is_zero(p.y); /* neither curve has a point of order 2 */
 }
 
-template <typename F> KILN_INLINE Xyzz<F> doubled(Xyzz<F> p)
+/* 2^times p. The denominators grow by one factor, which is applied at the end. */
+template <typename F> KILN_INLINE Xyzz<F> doubled(Xyzz<F> p, unsigned times = 1)
 {
-    F u = p.y + p.y, uu = sqr(u), uuu = u * uu, s = p.x * uu, xx = sqr(p.x), slope = xx + xx + xx;
-    F x = sqr(slope) - s - s;
-    return {x, dot(slope, s - x, -p.y, uuu), p.zz * uu, p.zzz * uuu};
+    F scale = p.y + p.y;
+    _Pragma("unroll 1") for (;;)
+    {
+        const F yy = sqr(p.y), yy2 = yy + yy, yy4 = yy2 + yy2, s = p.x * yy4;
+        const F xx = sqr(p.x), slope = xx + xx + xx;
+        p.x = sqr(slope) - s - s;
+        p.y = dot(slope, s - p.x, -yy2, yy4);
+        if (--times == 0) break;
+        scale = scale * (p.y + p.y);
+    }
+    const F square = sqr(scale);
+    return {p.x, p.y, p.zz * square, p.zzz * (square * scale)};
 }
 
 /* Adds to p the point that lies (dx, dy) from it in p's own scale: 6 products and 2 squares. */

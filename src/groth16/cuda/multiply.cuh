@@ -64,8 +64,7 @@ KILN_CALLED Xyzz<Fq> multiplied(Xyzz<Fq> p, Fr scalar)
     Xyzz<Fq> sum = {};
     _Pragma("unroll 1") for (int step = 0; step < 64; step++)
     {
-        _Pragma("unroll 1") for (int i = 0; i < 4 && step % 2 == 0 && !is_zero(sum.zz); i++) sum =
-            doubled(sum);
+        if (step % 2 == 0 && !is_zero(sum.zz)) sum = doubled(sum, 4);
         const int digit = halves[step % 2].take_top_digit();
         if (digit == 0) continue;
         Affine<Fq> term = table[abs(digit) - 1];

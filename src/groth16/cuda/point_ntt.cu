@@ -18,25 +18,44 @@ __global__ __launch_bounds__(BLOCK_THREADS,
     }
 }
 
-/* Joins the rows that are 2^level apart. Neighbouring threads take neighbouring columns, so they
- * have the same twiddle. n is half the points. */
-__global__ __launch_bounds__(BLOCK_THREADS, 2) static void level_kernel(Xyzz<Fq> *points,
-                                                                        Roots roots, bool inverse,
-                                                                        unsigned level,
-                                                                        size_t width, size_t n)
+KILN_CALLED void butterfly(Xyzz<Fq> *a, Xyzz<Fq> *b)
+{
+    const Xyzz<Fq> own = *a;
+    Xyzz<Fq> other = *b;
+    _Pragma("unroll 1") for (int i = 0; i < 2; i++, other.y = -other.y)
+    {
+        Xyzz<Fq> sum = own;
+        add(sum, other);
+        *(i ? b : a) = sum;
+    }
+}
+
+/* Joins 2^n_levels rows that are 2^level apart, for one or two levels. Two take three twiddles and
+ * the fourth root of unity. That is the cube of the curve's 64-bit parameter, so multiplied() finds
+ * it short and sparse.
+ * Layout: neighbouring threads take neighbouring columns, so they have the same twiddles.
+ * Bounds: n is the number of points over 2^n_levels. */
+__global__ __launch_bounds__(BLOCK_THREADS,
+                             2) static void levels_kernel(Xyzz<Fq> *points, Roots roots,
+                                                          uint32_t sign, unsigned level,
+                                                          unsigned n_levels, size_t width, size_t n)
 {
     FOR_EACH (t, n) {
-        const size_t run = width << level, i = t / run * 2 * run + t % run;
-        const uint32_t e = (uint32_t)(t % run / width);
-        Xyzz<Fq> other =
-            multiplied(points[i + run], to_plain(root_power(roots, inverse ? -e : e, level + 1)));
-        const Xyzz<Fq> own = points[i];
-        _Pragma("unroll 1") for (size_t at = i; at <= i + run; at += run, other.y = -other.y)
-        {
-            Xyzz<Fq> sum = own;
-            add(sum, other);
-            points[at] = sum;
-        }
+        const size_t run = width << level;
+        const uint32_t row = (uint32_t)(t % run / width);
+        Xyzz<Fq> *first = points + (t / run * run << n_levels) + t % run;
+        auto turn = [&](uint32_t k, uint32_t e, unsigned lg_order) {
+            first[k * run] =
+                multiplied(first[k * run], to_plain(root_power(roots, sign * e, lg_order)));
+        };
+        _Pragma("unroll 1") for (uint32_t k = 1; k < 1U << n_levels; k++)
+            turn(k, row * reversed(k, n_levels), level + n_levels);
+        butterfly(first, first + run);
+        if (n_levels == 1) continue;
+        butterfly(first + 2 * run, first + 3 * run);
+        turn(3, 1, 2);
+        butterfly(first, first + 2 * run);
+        butterfly(first + run, first + 3 * run);
     }
 }
 
@@ -61,8 +80,11 @@ kiln_status card_transform_points(kiln_backend *be, uint8_t *bytes, const kiln_f
     device_zero(dev, card_damaged, sizeof damaged);
     points_decode(dev, KILN_G1, affine, n, card_damaged);
     launch(dev, load_kernel, n, points, affine, card_factors, lg_height, width);
-    for (unsigned level = 0; level < lg_height; level++)
-        launch(dev, level_kernel, n / 2, points, card->roots, inverse, level, width, n / 2);
+    for (unsigned level = 0, n_levels; level < lg_height; level += n_levels) {
+        n_levels = 2 - (lg_height - level) % 2;
+        launch(dev, levels_kernel, n >> n_levels, points, card->roots, inverse ? -1U : 1U, level,
+               n_levels, width, n >> n_levels);
+    }
     points_to_affine(dev, KILN_G1, affine, points, n);
     points_encode(dev, KILN_G1, affine, n);
     device_copy(dev, bytes, affine, n * sizeof *affine);
