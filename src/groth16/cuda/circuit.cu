@@ -25,7 +25,8 @@ template <typename Send> static void place(CardCircuit *circuit, Carver *memory,
             to.matrix[m].terms = copy(matrix.terms, matrix.starts[from.n_rows]);
         }
         to.aux_wires = copy(from.aux_wires, from.n_aux);
-        to.fields = copy(circuit->host_fields[s], to.n_fields);
+        to.fields = copy(circuit->host_lists[s], to.n_fields);
+        to.rows = copy(circuit->host_lists[s] + to.n_fields, from.n_rows);
         if (circuit->runs_programs) to.code = copy(from.program->code, from.program->n_words);
     }
     circuit->coeffs = reinterpret_cast<Fr *>(copy(host->coeffs, host->n_coeffs));
@@ -37,19 +38,36 @@ template <typename Send> static void place(CardCircuit *circuit, Carver *memory,
     circuit->b_aux = density(host->b_aux);
 }
 
+static bool is_simple(const kiln_segment &segment, uint32_t row)
+{
+    constexpr uint32_t FEW = 4;
+    for (const kiln_matrix &matrix : segment.matrix) {
+        if (matrix.starts[row + 1] - matrix.starts[row] > FEW) return false;
+        for (uint32_t i = matrix.starts[row]; i < matrix.starts[row + 1]; i++)
+            if (KILN_WIRE_IS_FIELD(matrix.terms[i].wire)) return false;
+    }
+    return true;
+}
+
 static bool describe(CardCircuit *circuit, uint32_t s)
 {
     const kiln_segment &from = circuit->host->segments[s];
-    uint32_t n_fields = 0;
-    auto *fields = static_cast<uint32_t *>(calloc(from.n_field_slots + 1, sizeof(uint32_t)));
-    if (!fields) return false;
+    auto *list = static_cast<uint32_t *>(
+        calloc((size_t)from.n_field_slots + from.n_rows + 1, sizeof(uint32_t)));
+    if (!list) return false;
+    circuit->host_lists[s] = list;
+    CardSegment &to = circuit->segments[s];
+    to.n_copies = from.n_copies;
+    to.n_rows = from.n_rows;
+    to.n_aux = from.n_aux;
+    to.first_row = from.first_row;
+    to.first_aux = from.first_aux;
     for (uint32_t i = 0; i < from.n_aux; i++)
-        if (KILN_WIRE_IS_FIELD(from.aux_wires[i])) fields[n_fields++] = i;
-    circuit->host_fields[s] = fields;
-    circuit->n_fields += (uint64_t)n_fields * from.n_copies;
-    circuit->segments[s] = {from.n_copies,  from.n_rows, from.n_aux, from.first_row,
-                            from.first_aux, {},          nullptr,    n_fields,
-                            nullptr,        nullptr};
+        if (KILN_WIRE_IS_FIELD(from.aux_wires[i])) list[to.n_fields++] = i;
+    circuit->n_fields += (uint64_t)to.n_fields * from.n_copies;
+    uint32_t *rows = list + to.n_fields, n_left = from.n_rows;
+    for (uint32_t row = 0; row < from.n_rows; row++)
+        rows[is_simple(from, row) ? to.n_simple++ : --n_left] = row;
     return true;
 }
 
@@ -70,8 +88,8 @@ kiln_status circuit_open(const Device *dev, CardCircuit *circuit, size_t *bytes,
     circuit->host = host;
     circuit->runs_programs = suits_the_card(dev, host);
     circuit->segments = static_cast<CardSegment *>(calloc(host->n_segments, sizeof(CardSegment)));
-    circuit->host_fields = static_cast<uint32_t **>(calloc(host->n_segments, sizeof(uint32_t *)));
-    bool described = circuit->segments && circuit->host_fields;
+    circuit->host_lists = static_cast<uint32_t **>(calloc(host->n_segments, sizeof(uint32_t *)));
+    bool described = circuit->segments && circuit->host_lists;
     for (uint32_t s = 0; described && s < host->n_segments; s++) described = describe(circuit, s);
     if (!described) return kiln_fail(err, KILN_ENOMEM, "no memory to describe the circuit");
     Carver memory = {};
@@ -91,16 +109,16 @@ void circuit_upload(Device *dev, Uploader *up, CardCircuit *circuit)
 void circuit_close(Device *dev, CardCircuit *circuit)
 {
     device_free(dev, &circuit->block);
-    for (uint32_t s = 0; circuit->host_fields && s < circuit->host->n_segments; s++)
-        free(circuit->host_fields[s]);
-    free(circuit->host_fields);
+    for (uint32_t s = 0; circuit->host_lists && s < circuit->host->n_segments; s++)
+        free(circuit->host_lists[s]);
+    free(circuit->host_lists);
     free(circuit->segments);
 }
 
 uint32_t circuit_fields_before(const CardCircuit &circuit, uint32_t segment, uint32_t n)
 {
     const CardSegment &s = circuit.segments[segment];
-    const uint32_t *fields = circuit.host_fields[segment];
+    const uint32_t *fields = circuit.host_lists[segment];
     const uint32_t *next = std::lower_bound(fields, fields + s.n_fields, n % s.n_aux);
     return n / s.n_aux * s.n_fields + (uint32_t)(next - fields);
 }

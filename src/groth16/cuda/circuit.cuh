@@ -10,6 +10,8 @@ struct CardSegment {
     kiln_wire *aux_wires;
     uint32_t n_fields; /* how many of one copy's private variables are field wires */
     uint32_t *fields;  /* their places in aux_wires, ascending */
+    uint32_t n_simple; /* how many of its rows have only a few bits in each matrix */
+    uint32_t *rows;    /* those, ascending, and then the others */
     uint32_t *code;    /* of the witness program, if the card runs it */
 };
 
@@ -17,9 +19,9 @@ struct CardCircuit {
     const kiln_circuit *host;
     bool runs_programs;
     Block block;
-    CardSegment *segments;  /* a host array */
-    uint32_t **host_fields; /* each segment's `fields` */
-    uint64_t n_fields;      /* in all copies of all segments */
+    CardSegment *segments; /* a host array */
+    uint32_t **host_lists; /* each segment's `fields`, followed by its `rows` */
+    uint64_t n_fields;     /* in all copies of all segments */
     Fr *coeffs;
     kiln_density a_aux, b_aux;
 };

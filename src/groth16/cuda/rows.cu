@@ -31,17 +31,32 @@ KILN_INLINE bool is_square(const kiln_matrix &a, const kiln_matrix &b, uint32_t 
     return true;
 }
 
-/* Layout: neighbouring threads take one row of the template in different copies, so they read the
- *         same terms and loop equally long. Row r of copy k goes to first_row + k * n_rows + r.
- * Bounds: the copies are those that `lanes` holds, and have fewer than 2^32 rows in all. */
+/* Some of a template's rows. `run` neighbouring threads take as many of them in one copy. */
+struct RowList {
+    const uint32_t *rows;
+    uint32_t n, run;
+
+    __host__ __device__ size_t n_threads(uint32_t n_copies) const
+    {
+        return (size_t)(n + run - 1) / run * run * n_copies;
+    }
+};
+
+/* Layout: the next run takes the same rows in the next copy. So a warp writes neighbouring simple
+ *         rows, or reads the same terms of another row and loops equally long. Row r of copy k goes
+ *         to first_row + k * n_rows + r.
+ * Bounds: the copies are those that `lanes` holds, and have fewer than 2^32 threads in all. */
 template <RowsWanted WANTED>
-__global__ static void rows_kernel(Fr *x, Fr *y, CardSegment segment, const Fr *coeffs,
-                                   CardLanes lanes, uint32_t partition)
+__global__ static void rows_kernel(Fr *x, Fr *y, CardSegment segment, RowList list,
+                                   const Fr *coeffs, CardLanes lanes, uint32_t partition)
 {
     const uint32_t n_copies = lanes.end_copy - lanes.first_copy;
     const kiln_matrix &a = segment.matrix[KILN_A], &b = segment.matrix[KILN_B];
-    FOR_EACH (t, (size_t)segment.n_rows * n_copies) {
-        uint32_t row = (uint32_t)t / n_copies, copy = lanes.first_copy + (uint32_t)t % n_copies;
+    FOR_EACH (t, list.n_threads(n_copies)) {
+        const uint32_t run = (uint32_t)t / list.run;
+        const uint32_t place = run / n_copies * list.run + (uint32_t)t % list.run;
+        if (place >= list.n) continue;
+        const uint32_t row = list.rows[place], copy = lanes.first_copy + run % n_copies;
         uint32_t lane = lanes.lane_of(copy, partition);
         uint32_t i = segment.first_row + copy * segment.n_rows + row;
         if (WANTED == ROWS_C) {
@@ -56,8 +71,7 @@ __global__ static void rows_kernel(Fr *x, Fr *y, CardSegment segment, const Fr *
     }
 }
 
-/* The rows input * 0 = 0 that follow the circuit's, the constant 1 first: a, or a times `factors`.
- */
+/* The rows input * 0 = 0 after the circuit's, the constant 1 first: a, or a times `factors`. */
 __global__ static void input_rows_kernel(Fr *out, const Fr *factors, const Fr *inputs, uint32_t n)
 {
     FOR_EACH (i, n) {
@@ -85,10 +99,14 @@ kiln_status batch_rows(Batch *batch, RowsWanted wanted, uint32_t partition)
     for (uint32_t s = 0; s < host->n_segments; s++) {
         const CardSegment &segment = key->circuit.segments[s];
         const CardLanes &lanes = key->lanes[s];
+        const RowList lists[] = {
+            {segment.rows, segment.n_simple, 32},
+            {segment.rows + segment.n_simple, segment.n_rows - segment.n_simple, 1}};
         for (uint32_t copy = 0; copy < segment.n_copies; copy = lanes.end_copy) {
             KILN_TRY(batch_hold_copy(batch, s, copy));
-            launch(dev, kernel, (size_t)segment.n_rows * (lanes.end_copy - copy), x, y, segment,
-                   key->circuit.coeffs, lanes, partition);
+            for (const RowList &list : lists)
+                launch(dev, kernel, list.n_threads(lanes.end_copy - copy), x, y, segment, list,
+                       key->circuit.coeffs, lanes, partition);
             KILN_TRY(batch_step(batch, &batch->times->rows_s));
         }
     }
