@@ -65,6 +65,18 @@ static void msm_is_the_same_over_many_chunks(void **state)
     be->ops->close(be);
 }
 
+/* Each chunk has its own count of scalars that are not zero. */
+static void prepared_key_serves_over_many_chunks(void **state)
+{
+    (void)state;
+    kiln_cuda_tuning tuning = cramped_tuning();
+    tuning.affine_entries = 0;
+    tuning.resident_bytes = 10000;
+    void *be = open_card(tuning, 0);
+    prepared_key_gives_the_same_proofs(&be);
+    close_backend(&be);
+}
+
 /* Every list takes this path. */
 static void affine_additions_give_the_same_sums(void **state)
 {
@@ -95,6 +107,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         BACKEND_SUITE,
         cmocka_unit_test(msm_is_the_same_over_many_chunks),
+        cmocka_unit_test(prepared_key_serves_over_many_chunks),
         cmocka_unit_test(affine_additions_give_the_same_sums),
         cmocka_unit_test(kernels_are_right_at_large_sizes),
         cmocka_unit_test(resident_streamed_and_pinned_keys_agree),

@@ -36,8 +36,9 @@ kiln_status card_msm(kiln_backend *be, void *out, double *seconds, kiln_group gr
     scale_scalars(dev, card_scalars, n, Fr{{1}}); /* out of Montgomery form */
     buckets_clear(dev, buckets);
     for (size_t first = 0; first < n; first += chunk) {
-        SortedList list = msm_list(dev, buckets, windows, entries, card_scalars + first,
-                                   (uint32_t)kiln_min(chunk, n - first));
+        const auto n_now = (uint32_t)kiln_min(chunk, n - first);
+        SortedList list =
+            msm_list(dev, buckets, windows, entries, card_scalars + first, n_now, n_now);
         buckets_add(dev, buckets, list, card_bases + first * point_bytes);
     }
     buckets_reduce(dev, reduced, buckets);

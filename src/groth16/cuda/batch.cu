@@ -99,21 +99,33 @@ static Point *reduced_msm(const Batch *batch, kiln_query query, const Windows &w
            p * windows.n_reduced();
 }
 
+/* Many of a prepared key's scalars are zero. Each chunk's are counted two steps before it is
+ * listed, so the card never waits for the host to learn a list's length. */
 static kiln_status sum_quotient(Batch *batch, uint32_t partition)
 {
     Device *dev = &batch->card->dev;
     const Plan &plan = batch->plan;
-    uint32_t n_points = batch->key->base.params->layout.query[KILN_QUERY_H].n_points;
+    const kiln_params *params = batch->key->base.params;
+    const uint32_t n_points = params->layout.query[KILN_QUERY_H].n_points;
+    uint32_t *n_nonzero = &batch->key->results->n_nonzero;
+    auto length = [&](uint32_t first) { return min(batch->key->chunk, n_points - first); };
+    auto count = [&](uint32_t first) {
+        if (params->prepared && first < n_points)
+            msm_count(dev, n_nonzero, plan.entries, plan.x + first, length(first));
+    };
+    count(0);
+    KILN_TRY(batch_step(batch, &batch->times->h_msm_s));
     buckets_clear(dev, plan.buckets);
     KILN_TRY(batch_step(batch, &batch->times->h_msm_s));
     /* The last rows have been evaluated, so the next batch's witness may arrive. */
     if (partition + 1 == batch->work->n_partitions) batch->key->witness_in_use = false;
-    for (uint32_t first = 0; first < n_points; first += batch->key->chunk) {
-        uint32_t n = (uint32_t)kiln_min(batch->key->chunk, n_points - first);
+    for (uint32_t first = 0; first < n_points; first += length(first)) {
+        const uint32_t n = length(first);
         const void *bases;
         KILN_TRY(batch_points(batch, &bases, KILN_QUERY_H, first, n));
-        SortedList list =
-            msm_list(dev, plan.buckets, plan.windows, plan.entries, plan.x + first, n);
+        SortedList list = msm_list(dev, plan.buckets, plan.windows, plan.entries, plan.x + first, n,
+                                   params->prepared ? *n_nonzero : n);
+        count(first + n);
         KILN_TRY(batch_add(batch, &batch->times->h_msm_s, plan.buckets, list, bases));
     }
     buckets_reduce(dev, reduced_msm<blst_p1>(batch, KILN_QUERY_H, plan.windows, partition),

@@ -21,6 +21,7 @@ Entries entries_carve(const Device *dev, Carver *memory, uint32_t capacity, cons
     if (buckets.has_affine) e.affine = affine_carve(dev, memory, buckets.group, capacity);
     size_t room = (size_t)capacity + AFFINE_PADDING;
     for (Pairs &p : e.pairs) p = {memory->take<uint32_t>(room), memory->take<uint32_t>(room)};
+    e.counter = memory->take<uint32_t>(1);
     e.sort_bytes = sort_scratch_bytes(capacity);
     e.sort_scratch = memory->take<uint8_t>(e.sort_bytes);
     uint32_t n = (uint32_t)room;
@@ -52,12 +53,16 @@ template <typename F> static Affine<F> *affine_parts(const Buckets &b)
 /* The two kinds of list: entries that index key points, and sums that slices left over. */
 template <typename F> struct KeyPoints {
     static constexpr int BLOCKS = sizeof(F) == sizeof(Fq) ? 3 : 2; /* that an SM should hold */
-    const uint32_t *values; /* or NULL, for each point in turn */
+    const uint32_t *values;
     const Affine<F> *bases;
 
+    KILN_INLINE bool has(uint32_t i) const
+    {
+        return values[i] != ENTRY_NOTHING;
+    }
     KILN_INLINE Affine<F> operator[](uint32_t i) const
     {
-        return entry_point(bases, values ? values[i] : i);
+        return entry_point(bases, values[i]);
     }
 };
 
@@ -65,6 +70,10 @@ template <typename F> struct Leftovers {
     static constexpr int BLOCKS = 2;
     const Xyzz<F> *points;
 
+    KILN_INLINE bool has(uint32_t i) const
+    {
+        return !is_zero(points[i].zz);
+    }
     KILN_INLINE Xyzz<F> operator[](uint32_t i) const
     {
         return points[i];
@@ -93,6 +102,7 @@ __global__ __launch_bounds__(BLOCK_THREADS, Points::BLOCKS) void accumulate_kern
         Xyzz<F> *home = i > 0 && keys[i - 1] == key ? &left_points[s] : &buckets[key];
         Xyzz<F> sum = *home;
         for (; i < end; i++) {
+            if (!points.has(i)) continue;
             if (keys[i] != key) {
                 *home = sum;
                 key = keys[i];
@@ -116,8 +126,8 @@ static void accumulate(Device *dev, const Buckets &b, const Entries &e, uint32_t
     if (uint32_t n_left = b.has_affine ? affine_add(dev, e.affine, affine_parts<F>(b), b.count(),
                                                     e.pairs, n, points.bases)
                                        : 0) {
-        keys = e.affine.left_keys;
-        points = {nullptr, static_cast<const Affine<F> *>(e.affine.left_points)};
+        keys = e.affine.left.keys;
+        points = {e.affine.left.values, static_cast<const Affine<F> *>(e.affine.left_points)};
         n = n_left;
     }
     uint32_t n_slices = slices_for(dev, n);
@@ -175,13 +185,27 @@ __global__ void collect_kernel(Jacobian<F> *out, const Xyzz<F> *buckets, unsigne
     }
 }
 
+/* The first two levels, for buckets of two parts. Most have only the affine one, which is cheaper
+ * to add. n is a quarter of the buckets. */
 template <typename F>
-__global__ void merge_kernel(Xyzz<F> *buckets, const Affine<F> *parts, size_t n)
+__global__ __launch_bounds__(BLOCK_THREADS,
+                             KeyPoints<F>::BLOCKS) void fold_parts_kernel(Xyzz<F> *buckets,
+                                                                          const Affine<F> *parts,
+                                                                          unsigned lg_set, size_t n)
 {
-    FOR_EACH (i, n) {
-        Xyzz<F> sum = buckets[i];
-        add(sum, parts[i]);
-        buckets[i] = sum;
+    FOR_EACH (t, n) {
+        const size_t quarter = (size_t)1 << (lg_set - 2),
+                     first = (t / quarter << lg_set) + t % quarter;
+        Xyzz<F> sum = {};
+        /* 3 + 2 goes to 2, that + 1 + 0 to 0, and 3 + 1 to 1. */
+        _Pragma("unroll 1") for (unsigned step = 0; step < 6; step++)
+        {
+            const size_t i = first + (step < 4 ? 3 - step : step == 4 ? 3 : 1) * quarter;
+            if (step == 4) sum = {};
+            add(sum, parts[i]);
+            if (!is_zero(buckets[i].zz)) add(sum, buckets[i]);
+            if (step % 2) buckets[i] = sum;
+        }
     }
 }
 
@@ -189,8 +213,9 @@ template <typename F> static void reduce_all(Device *dev, void *out, const Bucke
 {
     auto *buckets = static_cast<Xyzz<F> *>(b.points);
     if (b.has_affine)
-        launch(dev, merge_kernel<F>, b.count(), buckets, affine_parts<F>(b), (size_t)b.count());
-    for (unsigned bit = b.lg_set; bit-- > 0;) {
+        launch(dev, fold_parts_kernel<F>, b.count() / 4, buckets, affine_parts<F>(b), b.lg_set,
+               (size_t)b.count() / 4);
+    for (unsigned bit = b.lg_set - (b.has_affine ? 2 : 0); bit-- > 0;) {
         size_t n = (size_t)b.n_sets * (b.lg_set - bit) << bit;
         launch(dev, fold_kernel<F>, n, buckets, b.lg_set, bit, n);
     }

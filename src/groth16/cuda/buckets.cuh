@@ -33,7 +33,8 @@ Buckets buckets_carve(Carver *memory, kiln_group group, uint32_t n_sets, unsigne
 /* Room for a list and for the work on it. */
 struct Entries {
     uint32_t capacity;
-    Pairs pairs[2]; /* the caller's kernel fills pairs[0] */
+    Pairs pairs[2];    /* the caller's kernel fills pairs[0] */
+    uint32_t *counter; /* for that kernel's use */
     uint8_t *sort_scratch;
     size_t sort_bytes;
     struct {

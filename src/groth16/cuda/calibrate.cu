@@ -40,7 +40,7 @@ static kiln_status time_list(Device *dev, double *seconds, Block *block, bool af
     launch(dev, noise_kernel<Fq>, n, coordinates, (size_t)2 * n);
     buckets_clear(dev, buckets);
     for (double *timed : {static_cast<double *>(nullptr), seconds}) {
-        buckets_add(dev, buckets, msm_list(dev, buckets, windows, entries, scalars, n),
+        buckets_add(dev, buckets, msm_list(dev, buckets, windows, entries, scalars, n, n),
                     coordinates);
         KILN_TRY(device_end_step(dev, timed, nullptr, err));
     }

@@ -14,6 +14,7 @@ struct Results {
         blst_p2 msms[KILN_MAX_PARTITIONS * MSM_MAX_REDUCED];
     } query[KILN_N_QUERIES];
     uint32_t check_failed;
+    uint32_t n_nonzero; /* of the scalars for the next chunk of H */
 };
 
 struct CardKey {

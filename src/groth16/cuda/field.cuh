@@ -100,7 +100,7 @@ template <typename M> KILN_INLINE Prime<M> operator+(Prime<M> a, Prime<M> b)
 template <typename M> KILN_INLINE Prime<M> operator-(Prime<M> a, Prime<M> b)
 {
     limbs_sub<M::N>(a.v, a.v, b.v);
-    limbs_add_masked<M::N>(a.v, Prime<M>::modulus().v, subc(0, 0));
+    if (subc(0, 0)) limbs_add<M::N>(a.v, a.v, Prime<M>::modulus().v);
     return a;
 }
 

@@ -29,18 +29,51 @@ Windows msm_windows(kiln_group group, size_t n, uint32_t n_msms)
     return best;
 }
 
-__global__ static void digits_kernel(DigitList list, const Fr *scalars)
+__global__ static void count_kernel(uint32_t *count, const Fr *scalars, uint32_t n)
 {
-    FOR_EACH (i, list.n_scalars) list_digits(list, i, scalars[i], (uint32_t)i, 0);
+    uint32_t own = 0;
+    FOR_EACH (i, n) own += !is_zero(scalars[i]);
+    atomicAdd(count, own);
+}
+
+void msm_count(Device *dev, uint32_t *count, const Entries &entries, const Fr *scalars, uint32_t n)
+{
+    constexpr size_t SCALARS_PER_THREAD = 32;
+    device_zero(dev, entries.counter, sizeof *count);
+    launch(dev, count_kernel, kiln_div_up(n, SCALARS_PER_THREAD), entries.counter, scalars, n);
+    device_copy(dev, count, entries.counter, sizeof *count);
+}
+
+/* A block takes its places in the list all at once. The list is shorter than `n` if the zeros are
+ * to be left out. */
+__global__ static void digits_kernel(DigitList list, uint32_t *n_taken, const Fr *scalars,
+                                     uint32_t n)
+{
+    __shared__ uint32_t taken;
+    for (uint32_t first = blockIdx.x * blockDim.x; first < n; first += gridDim.x * blockDim.x) {
+        const uint32_t i = first + threadIdx.x;
+        const Fr scalar = scalars[min(i, n - 1)];
+        const bool listed = i < n && (list.n_scalars == n || !is_zero(scalar));
+        if (threadIdx.x == 0) taken = 0;
+        __syncthreads();
+        uint32_t place = listed ? atomicAdd(&taken, 1U) : 0;
+        __syncthreads();
+        if (threadIdx.x == 0) taken = atomicAdd(n_taken, taken);
+        __syncthreads();
+        place += taken;
+        __syncthreads();
+        if (listed && place < list.n_scalars) list_digits(list, place, scalar, i, 0);
+    }
 }
 
 SortedList msm_list(Device *dev, const Buckets &buckets, const Windows &windows,
-                    const Entries &entries, const Fr *scalars, uint32_t n)
+                    const Entries &entries, const Fr *scalars, uint32_t n, uint32_t n_listed)
 {
-    assert((uint64_t)n * windows.count <= entries.capacity);
-    launch(dev, digits_kernel, n, DigitList{windows, entries.pairs[0], n, buckets.count()},
-           scalars);
-    return entries_sort(dev, buckets, entries, n * windows.count);
+    assert(n_listed <= n && (uint64_t)n * windows.count <= entries.capacity);
+    device_zero(dev, entries.counter, sizeof *entries.counter);
+    launch(dev, digits_kernel, n, DigitList{windows, entries.pairs[0], n_listed, buckets.count()},
+           entries.counter, scalars, n);
+    return entries_sort(dev, buckets, entries, n_listed * windows.count);
 }
 
 /* Horner's rule over all bits. Bucket b of a window stands for the digit b + 1, so a set's total

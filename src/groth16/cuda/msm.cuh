@@ -63,9 +63,13 @@ KILN_INLINE void list_digits(const DigitList &list, size_t i, Fr scalar, uint32_
     }
 }
 
-/* Lists `n` plain scalars for the buckets of one MSM. The entries must have room. */
+/* Queues a count of the scalars that are not zero, into pinned memory. */
+void msm_count(Device *dev, uint32_t *count, const Entries &entries, const Fr *scalars, uint32_t n);
+
+/* Lists `n` plain scalars for the buckets of one MSM. The entries must have room. `n_listed` is n,
+ * or their count, which leaves the zeros out. */
 SortedList msm_list(Device *dev, const Buckets &buckets, const Windows &windows,
-                    const Entries &entries, const Fr *scalars, uint32_t n);
+                    const Entries &entries, const Fr *scalars, uint32_t n, uint32_t n_listed);
 
 /* On the host: an MSM's value, as a blst_p1 or blst_p2, from its reduced buckets. */
 void msm_finish(void *out, kiln_group group, const Windows &windows, const void *reduced);

@@ -27,43 +27,66 @@ KILN_INLINE Prime<M> apply_table(const uint32_t *a, const ByteTable<M> &table, c
 
 template <typename M> static __device__ const ByteTable<M> REDUCTION({1}, M::N - 1);
 
-/* As montgomery_reduce(). The tensor cores clear all limbs but one. */
+/* montgomery_reduce() without its last subtraction. The tensor cores clear all limbs but one. */
 template <typename M> KILN_INLINE Prime<M> warp_reduce(const uint32_t *t)
 {
-    return reduce_once(apply_table(t, REDUCTION<M>, t + M::N - 1));
+    return apply_table(t, REDUCTION<M>, t + M::N - 1);
 }
 
-template <typename M> KILN_INLINE Prime<M> warp_product(Prime<M> a, Prime<M> b)
+KILN_INLINE Fr warp_product(Fr a, Fr b)
 {
-    uint32_t t[2 * M::N];
-    limbs_mul_rows<M::N>(t, a.v, b.v);
-    return warp_reduce<M>(t);
+    uint32_t t[2 * Fr::N];
+    limbs_mul_rows<Fr::N>(t, a.v, b.v);
+    return reduce_once(warp_reduce<FrModulus>(t));
 }
 
-template <typename M> KILN_INLINE Prime<M> warp_square(Prime<M> a)
+/* Fq has three bits to spare, so factors may be loose: up to twice the modulus. */
+KILN_CALLED Fq loose_product(Fq a, Fq b)
 {
-    uint32_t t[2 * M::N];
-    limbs_sqr<M::N>(t, a.v);
-    return warp_reduce<M>(t);
+    uint32_t t[2 * Fq::N];
+    limbs_mul_rows<Fq::N>(t, a.v, b.v);
+    return warp_reduce<FqModulus>(t);
 }
 
-KILN_CALLED Fq warp_product(Fq a, Fq b)
+KILN_CALLED Fq loose_square(Fq a)
 {
-    return warp_product<FqModulus>(a, b);
+    uint32_t t[2 * Fq::N];
+    limbs_sqr<Fq::N>(t, a.v);
+    return warp_reduce<FqModulus>(t);
 }
 
-KILN_CALLED Fq warp_square(Fq a)
+/* a - b or -a - b, for two elements that are not loose. */
+KILN_INLINE Fq loose_difference(Fq a, Fq b, bool negate = false)
 {
-    return warp_square<FqModulus>(a);
+    if (negate) limbs_sub<Fq::N>(a.v, Fq::modulus().v, a.v);
+    limbs_add<Fq::N>(a.v, a.v, Fq::modulus().v);
+    limbs_sub<Fq::N>(a.v, a.v, b.v);
+    return a;
 }
 
-/* In Fq2 the tensor cores gain nothing. */
-KILN_INLINE Fq2 warp_product(Fq2 a, Fq2 b)
+/* For what loose_product() or loose_square() gave. */
+KILN_INLINE Fq tightened(Fq a)
+{
+    return reduce_once(a);
+}
+
+/* In Fq2 the tensor cores gain nothing, and its product needs the spare bits itself. */
+KILN_INLINE Fq2 loose_product(Fq2 a, Fq2 b)
 {
     return a * b;
 }
 
-KILN_INLINE Fq2 warp_square(Fq2 a)
+KILN_INLINE Fq2 loose_square(Fq2 a)
 {
     return sqr(a);
+}
+
+KILN_INLINE Fq2 loose_difference(Fq2 a, Fq2 b, bool negate = false)
+{
+    return (negate ? -a : a) - b;
+}
+
+KILN_INLINE Fq2 tightened(Fq2 a)
+{
+    return a;
 }

@@ -20,6 +20,7 @@
 #define __launch_bounds__(...)
 
 inline void __syncthreads() {}
+inline void __syncwarp() {}
 
 inline int __popcll(uint64_t a)
 {
@@ -69,6 +70,11 @@ using std::min;
 template <typename T> void atomicOr(T *p, T bits)
 {
     *p |= bits;
+}
+
+inline uint32_t atomicAdd(uint32_t *p, uint32_t more)
+{
+    return (*p += more) - more;
 }
 
 struct uint2 {
