@@ -6,7 +6,7 @@ export PATH := $(ENV)/bin:$(RUST_ENV)/bin:$(PATH)
 BUILD ?= build
 # GPU architectures for `make dist`. Other builds compile only for this machine's card.
 ARCHS ?= 75-real;80-real;86-real;89-real;90-real;100-real;120
-# A bundle made by `make gpu-bundle`, to check a card on a machine that has no tools.
+# A bundle made by `make gpu-bundle`, to check or time a card on a machine that has no tools.
 BUNDLE ?=
 # How long `make fuzz` runs each target.
 FUZZ_SECONDS ?= 5
@@ -64,17 +64,14 @@ ORACLE = --manifest-path tests/conformance/oracle/Cargo.toml
 oracle: $(ENV)/.ready $(RUST_ENV)/.ready
 	$(CARGO) build --release --locked $(ORACLE)
 
+# Parameters are made there one kind at a time, and take up to 68 GiB.
+BENCH_PARAMS ?= /dev/shm/kiln-bench
+bench: $(if $(BUNDLE),,all)
+	@bench/headline.sh $(if $(BUNDLE),$(BUNDLE)/bin,$(BUILD))/kiln $(BENCH_PARAMS) $(BUILD)/bench
+
 # The other provers of the benchmarks, for one GPU architecture: see bench/peers/README.md.
 PEERS = --manifest-path bench/peers/Cargo.toml
 PEERS_ARCH ?= sm_90
-# Parameters are made there one kind at a time, and take up to 70 GiB.
-BENCH_PARAMS ?= /dev/shm/kiln-bench
-bench: all peers
-	PEERS=build/peers/$(PEERS_ARCH)/release/peers bench/full_size.sh $(BUILD)/kiln $(BENCH_PARAMS) \
-		$(BUILD)/bench kernels sustained:5 \
-		$(foreach kind,porep snap winning,requests:$(kind):2 peer:$(kind) forget:$(kind)) \
-		requests:wpost:2 forget:wpost
-
 peers: $(ENV)/.ready $(RUST_ENV)/.ready
 	CXX=x86_64-conda-linux-gnu-g++ NVCC_APPEND_FLAGS=-arch=$(PEERS_ARCH) \
 		$(CARGO) build --release --locked $(PEERS) --target-dir build/peers/$(PEERS_ARCH)

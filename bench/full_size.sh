@@ -53,7 +53,8 @@ preload() { for kind; do "$kiln" preload -a "$address" -c "$kind-$size"; done; }
 
 end_run() {
     stop_daemon
-    cp "$scratch/log" "$out/$step.log"
+    log=$out/$step${VRAM:+-$VRAM}.log
+    cp "$scratch/log" "$log"
 }
 
 # stages KIND: one proof with no daemon, with the time of each stage.
@@ -91,7 +92,7 @@ sustained() {
     preload porep
     "${pinned[@]}" "$kiln" bench batch -a "$address" "${request[@]}" -c "$1" -j 3 | tail -n 7
     end_run
-    "$kiln" waterfall "$out/$step.log" | sed -n '/by CUDA events/,$p'
+    "$kiln" waterfall "$log" | sed -n '/by CUDA events/,$p'
 }
 
 # Each PoSt alone, then both while PoRep fills the card and its queue, all on one connection.
@@ -153,7 +154,7 @@ cold_deadline() {
     dd if="$(params_file wpost)" iflag=nocache count=0 status=none
     "$kiln" bench stress -a "$address" "${request[@]}" -j 3 --and "${wpost[@]}" -c 1 --delay-ms 6000
     end_run
-    grep "loaded" "$out/$step.log"
+    grep "loaded" "$log"
 }
 
 for step in "${@:4}"; do

@@ -29,8 +29,7 @@ static size_t first_of_row(const pass *s, size_t row)
     return row * s->stride + s->first_column;
 }
 
-/* Between the passes, a point is multiplied by the root to the power of its row times its column.
- */
+/* Between the passes, a point's factor is the root to the power of its row times its column. */
 static void find_factors(const pass *s, size_t row)
 {
     kiln_fr *factors = s->factors + row * s->width;
