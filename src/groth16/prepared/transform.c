@@ -1,6 +1,7 @@
 /* A transform of points that fit in neither the card's memory nor the host's: two passes over the
  * file. A pass reads the array as a matrix, and transforms a tile of its columns at a time. The
- * first writes each column as a row, and the second puts it back where it was. */
+ * first writes each column as a row, and the second puts it back where it was. While the
+ * back end has one tile, the host writes the one before and reads the one after. */
 #include "groth16/prepared/work.h"
 
 #include "base/first_error.h"
@@ -11,31 +12,41 @@
 
 typedef uint8_t encoded[KILN_G1_BYTES];
 
+typedef struct pass pass;
+
 typedef struct {
+    pass *pass;
+    size_t first_column;
+    bool is_transformed; /* and not yet written */
+    encoded *points;     /* [row * width + column] */
+    kiln_fr *factors;
+} tile;
+
+struct pass {
     kiln_preparing *p;
     const kiln_point_transform *t;
     const kiln_point_array *from, *to;
     bool is_first;
     size_t height, stride, width; /* of a column, of the matrix, of a tile */
-    size_t first_column;
     kiln_fr root, scale;
-    encoded *points, *turned; /* [row * width + column], and [column * height + row] */
-    kiln_fr *factors;
+    tile *in_hand, *other;
+    encoded *turned; /* [column * height + row] */
     kiln_first_error error;
-} pass;
+};
 
-static size_t first_of_row(const pass *s, size_t row)
+static size_t first_of_row(const tile *t, size_t row)
 {
-    return row * s->stride + s->first_column;
+    return row * t->pass->stride + t->first_column;
 }
 
 /* Between the passes, a point's factor is the root to the power of its row times its column. */
-static void find_factors(const pass *s, size_t row)
+static void find_factors(const tile *t, size_t row)
 {
-    kiln_fr *factors = s->factors + row * s->width;
-    const size_t first = first_of_row(s, row);
+    const pass *s = t->pass;
+    kiln_fr *factors = t->factors + row * s->width;
+    const size_t first = first_of_row(t, row);
     const kiln_fr ratio = kiln_fr_pow(s->root, row);
-    kiln_fr twiddle = kiln_fr_mul(s->scale, kiln_fr_pow(ratio, s->first_column));
+    kiln_fr twiddle = kiln_fr_mul(s->scale, kiln_fr_pow(ratio, t->first_column));
     for (size_t i = 0; i < s->width; i++, twiddle = kiln_fr_mul(twiddle, ratio)) {
         if (!s->is_first)
             factors[i] = twiddle;
@@ -50,14 +61,21 @@ static void read_row(void *context, size_t row, size_t next)
 {
     (void)next;
     static const kiln_affine identity;
-    pass *s = context;
+    const tile *t = context;
+    pass *s = t->pass;
     kiln_err err;
-    encoded *points = s->points + row * s->width;
-    const size_t first = first_of_row(s, row);
+    encoded *points = t->points + row * s->width;
+    const size_t first = first_of_row(t, row);
     const size_t n = kiln_min(s->width, s->from->n_points - first);
     kiln_first_error_report(&s->error, row, kiln_array_read(s->from, points, first, n, &err), &err);
     for (size_t i = n; i < s->width; i++) kiln_affine_encode(KILN_G1, points[i], &identity);
-    find_factors(s, row);
+    find_factors(t, row);
+}
+
+static void read_tile(tile *t, size_t first_column)
+{
+    t->first_column = first_column;
+    if (first_column < t->pass->stride) kiln_parallel_for(t->pass->height, 1, read_row, t);
 }
 
 static void write_points(pass *s, size_t first, const encoded *points, size_t n)
@@ -71,35 +89,79 @@ static void write_points(pass *s, size_t first, const encoded *points, size_t n)
 static void write_row(void *context, size_t row, size_t next)
 {
     (void)next;
-    pass *s = context;
-    write_points(s, first_of_row(s, row), s->points + row * s->width, s->width);
+    const tile *t = context;
+    write_points(t->pass, first_of_row(t, row), t->points + row * t->pass->width, t->pass->width);
 }
 
 static void write_column(void *context, size_t column, size_t next)
 {
     (void)next;
-    pass *s = context;
+    const tile *t = context;
+    pass *s = t->pass;
     encoded *turned = s->turned + column * s->height;
     for (size_t row = 0; row < s->height; row++)
-        memcpy(turned[row], s->points[row * s->width + column], sizeof *turned);
-    write_points(s, (s->first_column + column) * s->height, turned, s->height);
+        memcpy(turned[row], t->points[row * s->width + column], sizeof *turned);
+    write_points(s, (t->first_column + column) * s->height, turned, s->height);
 }
 
-static kiln_status run_tile(pass *s, kiln_err *err)
+static void write_tile(tile *t)
+{
+    pass *s = t->pass;
+    kiln_err err;
+    if (!t->is_transformed) return;
+    t->is_transformed = false;
+    kiln_status st = kiln_preparing_checkpoint(s->p, &err);
+    kiln_first_error_report(&s->error, 0, st, &err);
+    if (st != KILN_OK) return;
+    kiln_parallel_for(s->is_first ? s->width : s->height, 1, s->is_first ? write_column : write_row,
+                      t);
+    kiln_output_start_sync(s->p->file);
+}
+
+static void transform_tile(tile *t)
+{
+    pass *s = t->pass;
+    kiln_backend *be = s->p->be;
+    kiln_err err;
+    kiln_status st = be->ops->transform_points(be, t->points[0], t->factors, kiln_lg_up(s->height),
+                                               s->width, s->t->inverse, &err);
+    if (st == KILN_EPARAMS) st = kiln_array_damaged(s->from, &err);
+    kiln_first_error_report(&s->error, 0, st, &err);
+    t->is_transformed = true;
+}
+
+static void do_task(void *context, size_t task, size_t next)
+{
+    (void)next;
+    pass *s = context;
+    if (task == 0) {
+        transform_tile(s->in_hand);
+    } else {
+        write_tile(s->other);
+        read_tile(s->other, s->in_hand->first_column + s->width);
+    }
+}
+
+static kiln_status run_pass(pass *s, kiln_err *err)
 {
     kiln_preparing *p = s->p;
-    KILN_TRY(kiln_progress_step(p->progress, "transforms", p->step, p->n_steps, err));
-    kiln_parallel_for(s->height, 1, read_row, s);
+    size_t column = 0;
+    while (column < s->stride && kiln_preparing_skips(p)) column += s->width;
+    read_tile(s->in_hand, column);
+    kiln_status st = KILN_OK;
+    for (uint64_t step = p->step; column < s->stride; step++, column += s->width) {
+        KILN_TRY(s->error.status);
+        st = kiln_progress_step(p->progress, "transforms", step, p->n_steps, err);
+        if (st != KILN_OK) break;
+        kiln_parallel_for(2, 1, do_task, s);
+        tile *done = s->in_hand;
+        s->in_hand = s->other;
+        s->other = done;
+    }
     KILN_TRY(s->error.status);
-    kiln_status st = p->be->ops->transform_points(
-        p->be, s->points[0], s->factors, kiln_lg_up(s->height), s->width, s->t->inverse, err);
-    if (st == KILN_EPARAMS) return kiln_array_damaged(s->from, err);
-    KILN_TRY(st);
-    KILN_TRY(kiln_preparing_checkpoint(p, err));
-    kiln_parallel_for(s->is_first ? s->width : s->height, 1, s->is_first ? write_column : write_row,
-                      s);
-    kiln_output_start_sync(p->file);
-    return s->error.status;
+    write_tile(s->other);
+    KILN_TRY(s->error.status);
+    return st;
 }
 
 static kiln_status run_passes(pass *s, const kiln_point_array *scratch, kiln_err *err)
@@ -113,8 +175,7 @@ static kiln_status run_passes(pass *s, const kiln_point_array *scratch, kiln_err
         s->height = (size_t)1 << lg_height;
         s->stride = (size_t)1 << (lg_n - lg_height);
         s->width = (size_t)1 << (s->p->header.lg_tile - lg_height);
-        for (s->first_column = 0; s->first_column < s->stride; s->first_column += s->width)
-            if (!kiln_preparing_skips(s->p)) KILN_TRY(run_tile(s, err));
+        KILN_TRY(run_pass(s, err));
     }
     return KILN_OK;
 }
@@ -125,20 +186,27 @@ kiln_status kiln_preparing_transform(kiln_preparing *p, const kiln_point_transfo
     const unsigned lg_n = p->source->layout.lg_domain;
     const size_t n = (size_t)1 << p->header.lg_tile;
     const kiln_fr root = kiln_fr_root_of_unity(lg_n);
-    pass s = {.p = p,
-              .t = t,
-              .root = t->inverse ? kiln_fr_inv(root) : root,
-              .scale =
-                  kiln_fr_pow(kiln_fr_inv(kiln_fr_from_u64(UINT64_C(1) << lg_n)), t->n_divisions),
-              .points = malloc(n * sizeof(encoded)),
-              .turned = malloc(n * sizeof(encoded)),
-              .factors = malloc(n * sizeof(kiln_fr)),
-              .error = kiln_first_error_into(err)};
-    kiln_status st = s.points && s.turned && s.factors
-                         ? run_passes(&s, scratch, err)
-                         : kiln_fail(err, KILN_ENOMEM, "no memory to transform the key's points");
-    free(s.points);
-    free(s.turned);
-    free(s.factors);
+    encoded *points = malloc(3 * n * sizeof *points);
+    kiln_fr *factors = malloc(2 * n * sizeof *factors);
+    kiln_status st;
+    if (points && factors) {
+        tile tiles[2];
+        pass s = {.p = p,
+                  .t = t,
+                  .root = t->inverse ? kiln_fr_inv(root) : root,
+                  .scale = kiln_fr_pow(kiln_fr_inv(kiln_fr_from_u64(UINT64_C(1) << lg_n)),
+                                       t->n_divisions),
+                  .in_hand = &tiles[0],
+                  .other = &tiles[1],
+                  .turned = points + 2 * n,
+                  .error = kiln_first_error_into(err)};
+        for (size_t i = 0; i < 2; i++)
+            tiles[i] = (tile){.pass = &s, .points = points + i * n, .factors = factors + i * n};
+        st = run_passes(&s, scratch, err);
+    } else {
+        st = kiln_fail(err, KILN_ENOMEM, "no memory to transform the key's points");
+    }
+    free(points);
+    free(factors);
     return st;
 }
