@@ -79,6 +79,21 @@ both_directions() {
     cmp "$scratch/ours" "$scratch/theirs"
 }
 
+# prepared_proof_is_the_same ID: a prepared key gives bellperson's un-randomised proof. The first
+# point of H is spoiled after bellperson's turn, so that only the prepared key can.
+prepared_proof_is_the_same() {
+    local keys=$scratch/keys
+    fixture "$1"
+    "$kiln" params dev "$1" --prepared --params "$keys"
+    "$oracle" prove --unblinded "${request[@]}" --params "$keys" -o "$scratch/theirs"
+    printf spoiled | dd of="$(echo "$keys"/*.params)" bs=1 seek=$(($(stat -c %s "$keys"/*.vk) + 20)) \
+        conv=notrunc status=none
+    "$probe" unblinded "${request[@]}" --params "$keys" -o "$scratch/ours"
+    cmp "$scratch/ours" "$scratch/theirs"
+    rm "$keys"/*.prepared
+    if "$probe" unblinded "${request[@]}" --params "$keys" -o "$scratch/ours"; then false; fi
+}
+
 # as_predicted ID: the keys and a proof are what the oracle works out from the trapdoor.
 as_predicted() {
     fixture "$1"

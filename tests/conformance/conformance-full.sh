@@ -25,6 +25,7 @@ check fixture_is_valid winning-32g
 
 for type in 0 5 10; do check proof_is_accepted porep-2k $type; done
 for kind in porep snap winning; do check as_predicted $kind-2k; done
+for kind in porep snap winning; do check prepared_proof_is_the_same $kind-2k; done
 for type in 1 6 11; do check real_witness_is_the_same porep $type; done
 check real_witness_is_the_same snap 1 3
 check real_witness_is_the_same winning 1

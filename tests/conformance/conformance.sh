@@ -9,6 +9,7 @@ public_inputs_agree() {
 
 check both_directions wpost-2k 10
 check as_predicted wpost-2k
+check prepared_proof_is_the_same wpost-2k
 check public_inputs_agree
 for kind in porep snap winning wpost; do
     check same_rows $kind-2k
