@@ -4,6 +4,7 @@
 command -v haproxy >/dev/null || { echo "haproxy is not installed" && exit 77; }
 fake=$(realpath "$2") deploy=$PWD/deploy
 # shellcheck source=tests/cli/common.sh
+patience=60
 source tests/cli/common.sh
 trap '{ jobs -pr | xargs -r kill -KILL; wait; } 2>/dev/null; rm -rf "$scratch"' EXIT
 

@@ -2,6 +2,7 @@
 # The daemon as a process: start-up, signals, and one real proof. Takes kiln and kiln-fake-daemon.
 fake=$(realpath "$2")
 # shellcheck source=tests/cli/common.sh
+patience=30
 source tests/cli/common.sh
 address=unix://$scratch/kiln.sock
 daemon=

@@ -4,6 +4,7 @@
 set -euo pipefail
 bin=$(realpath "$1") backend=$2 scratch=$(mktemp -d) daemon=
 trap '[[ -z $daemon ]] || kill -KILL "$daemon"; rm -rf "$scratch"' EXIT
+patience=60
 source tests/cli/eventually.sh
 cd "$scratch"
 ulimit -c 0
