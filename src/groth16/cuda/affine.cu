@@ -52,8 +52,7 @@ AffineSlices affine_carve(const Device *dev, Carver *memory, kiln_group group, u
             memory->take<uint8_t>(capacity * point_bytes)};
 }
 
-/* A sorted list in slices: slice s has the entries from s * length. Each warp has a range of them.
- */
+/* A sorted list in slices, of which each warp has a range. Slice s starts at entry s * length. */
 template <typename F> struct Slicing {
     Pairs sorted;
     uint32_t n, length, n_buckets, n_warps;

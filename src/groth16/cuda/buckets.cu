@@ -50,19 +50,23 @@ template <typename F> static Affine<F> *affine_parts(const Buckets &b)
     return reinterpret_cast<Affine<F> *>(static_cast<Xyzz<F> *>(b.points) + b.count());
 }
 
-/* The two kinds of list: entries that index key points, and sums that slices left over. */
+/* The kinds of list: entries that index key points, and sums that affine slices or these slices
+ * left over. Only the second skips entries, since that costs registers: G2's kernel then spills. */
 template <typename F> struct KeyPoints {
     static constexpr int BLOCKS = sizeof(F) == sizeof(Fq) ? 3 : 2; /* that an SM should hold */
     const uint32_t *values;
     const Affine<F> *bases;
 
-    KILN_INLINE bool has(uint32_t i) const
-    {
-        return values[i] != ENTRY_NOTHING;
-    }
     KILN_INLINE Affine<F> operator[](uint32_t i) const
     {
         return entry_point(bases, values[i]);
+    }
+};
+
+template <typename F> struct AffineLeftovers : KeyPoints<F> {
+    KILN_INLINE bool is_empty(uint32_t i) const
+    {
+        return this->values[i] == ENTRY_NOTHING;
     }
 };
 
@@ -70,10 +74,6 @@ template <typename F> struct Leftovers {
     static constexpr int BLOCKS = 2;
     const Xyzz<F> *points;
 
-    KILN_INLINE bool has(uint32_t i) const
-    {
-        return !is_zero(points[i].zz);
-    }
     KILN_INLINE Xyzz<F> operator[](uint32_t i) const
     {
         return points[i];
@@ -102,7 +102,8 @@ __global__ __launch_bounds__(BLOCK_THREADS, Points::BLOCKS) void accumulate_kern
         Xyzz<F> *home = i > 0 && keys[i - 1] == key ? &left_points[s] : &buckets[key];
         Xyzz<F> sum = *home;
         for (; i < end; i++) {
-            if (!points.has(i)) continue;
+            if constexpr (requires { points.is_empty(i); })
+                if (points.is_empty(i)) continue;
             if (keys[i] != key) {
                 *home = sum;
                 key = keys[i];
@@ -119,27 +120,31 @@ template <typename F>
 static void accumulate(Device *dev, const Buckets &b, const Entries &e, uint32_t n,
                        const void *bases)
 {
-    auto *buckets = static_cast<Xyzz<F> *>(b.points);
-    auto leftovers = [&](unsigned i) { return static_cast<Xyzz<F> *>(e.leftovers[i].points); };
-    KeyPoints<F> points = {e.pairs[0].values, static_cast<const Affine<F> *>(bases)};
+    unsigned level = 0;
     const uint32_t *keys = e.pairs[0].keys;
+    auto leftovers = [&](unsigned i) { return static_cast<Xyzz<F> *>(e.leftovers[i % 2].points); };
+    /* Adds the list of `keys` and `n`, which then describe what it has left over. */
+    auto add_level = [&]<typename Points>(Points points) {
+        const uint32_t n_slices = slices_for(dev, n);
+        uint32_t *left_keys = e.leftovers[level % 2].keys;
+        launch(dev, accumulate_kernel<F, Points>, n_slices, static_cast<Xyzz<F> *>(b.points),
+               b.count(), keys, points, n, left_keys, leftovers(level), n_slices);
+        keys = left_keys;
+        n = n_slices;
+        level++;
+    };
+    const KeyPoints<F> points = {e.pairs[0].values, static_cast<const Affine<F> *>(bases)};
     if (uint32_t n_left = b.has_affine ? affine_add(dev, e.affine, affine_parts<F>(b), b.count(),
                                                     e.pairs, n, points.bases)
                                        : 0) {
         keys = e.affine.left.keys;
-        points = {e.affine.left.values, static_cast<const Affine<F> *>(e.affine.left_points)};
         n = n_left;
+        add_level(AffineLeftovers<F>{
+            {e.affine.left.values, static_cast<const Affine<F> *>(e.affine.left_points)}});
+    } else {
+        add_level(points);
     }
-    uint32_t n_slices = slices_for(dev, n);
-    launch(dev, accumulate_kernel<F, KeyPoints<F>>, n_slices, buckets, b.count(), keys, points, n,
-           e.leftovers[0].keys, leftovers(0), n_slices);
-    for (unsigned from = 0; n_slices > 1; from ^= 1) {
-        n = n_slices;
-        n_slices = slices_for(dev, n);
-        launch(dev, accumulate_kernel<F, Leftovers<F>>, n_slices, buckets, b.count(),
-               e.leftovers[from].keys, Leftovers<F>{leftovers(from)}, n, e.leftovers[from ^ 1].keys,
-               leftovers(from ^ 1), n_slices);
-    }
+    while (n > 1) add_level(Leftovers<F>{leftovers(level - 1)});
 }
 
 SortedList entries_sort(Device *dev, const Buckets &buckets, Entries entries, uint32_t n)

@@ -6,7 +6,7 @@
 /* An entry's value is the index of its point, with this bit set to subtract it. Its key is its
  * bucket, or Buckets::count() for an entry that adds nothing. */
 constexpr uint32_t ENTRY_NEGATE = 0x80000000;
-constexpr uint32_t ENTRY_NOTHING = UINT32_MAX; /* a value that adds nothing, under any key */
+constexpr uint32_t ENTRY_NOTHING = UINT32_MAX; /* the value of a slice that left nothing over */
 
 template <typename F> KILN_INLINE Affine<F> entry_point(const Affine<F> *bases, uint32_t value)
 {
