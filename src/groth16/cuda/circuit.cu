@@ -6,6 +6,7 @@ extern "C" {
 
 #include <algorithm>
 #include <stdlib.h>
+#include <utility>
 
 /* Gives every array its place, and passes it to `send(to, from, bytes)`. */
 template <typename Send> static void place(CardCircuit *circuit, Carver *memory, Send send)
@@ -25,8 +26,8 @@ template <typename Send> static void place(CardCircuit *circuit, Carver *memory,
             to.matrix[m].terms = copy(matrix.terms, matrix.starts[from.n_rows]);
         }
         to.aux_wires = copy(from.aux_wires, from.n_aux);
-        to.fields = copy(circuit->host_lists[s], to.n_fields);
-        to.rows = copy(circuit->host_lists[s] + to.n_fields, from.n_rows);
+        to.fields = copy(circuit->host_lists[s].fields, to.n_fields);
+        to.rows = copy(circuit->host_lists[s].rows, from.n_rows);
         if (circuit->runs_programs) to.code = copy(from.program->code, from.program->n_words);
     }
     circuit->coeffs = reinterpret_cast<Fr *>(copy(host->coeffs, host->n_coeffs));
@@ -52,10 +53,10 @@ static bool is_simple(const kiln_segment &segment, uint32_t row)
 static bool describe(CardCircuit *circuit, uint32_t s)
 {
     const kiln_segment &from = circuit->host->segments[s];
-    auto *list = static_cast<uint32_t *>(
-        calloc((size_t)from.n_field_slots + from.n_rows + 1, sizeof(uint32_t)));
-    if (!list) return false;
-    circuit->host_lists[s] = list;
+    auto &[fields, rows] = circuit->host_lists[s];
+    fields = static_cast<uint32_t *>(calloc((size_t)from.n_field_slots + 1, sizeof *fields));
+    rows = static_cast<uint32_t *>(calloc((size_t)from.n_rows + 1, sizeof *rows));
+    if (!fields || !rows) return false;
     CardSegment &to = circuit->segments[s];
     to.n_copies = from.n_copies;
     to.n_rows = from.n_rows;
@@ -63,9 +64,9 @@ static bool describe(CardCircuit *circuit, uint32_t s)
     to.first_row = from.first_row;
     to.first_aux = from.first_aux;
     for (uint32_t i = 0; i < from.n_aux; i++)
-        if (KILN_WIRE_IS_FIELD(from.aux_wires[i])) list[to.n_fields++] = i;
+        if (KILN_WIRE_IS_FIELD(from.aux_wires[i])) fields[to.n_fields++] = i;
     circuit->n_fields += (uint64_t)to.n_fields * from.n_copies;
-    uint32_t *rows = list + to.n_fields, n_left = from.n_rows;
+    uint32_t n_left = from.n_rows;
     for (uint32_t row = 0; row < from.n_rows; row++)
         rows[is_simple(from, row) ? to.n_simple++ : --n_left] = row;
     return true;
@@ -88,7 +89,7 @@ kiln_status circuit_open(const Device *dev, CardCircuit *circuit, size_t *bytes,
     circuit->host = host;
     circuit->runs_programs = suits_the_card(dev, host);
     circuit->segments = static_cast<CardSegment *>(calloc(host->n_segments, sizeof(CardSegment)));
-    circuit->host_lists = static_cast<uint32_t **>(calloc(host->n_segments, sizeof(uint32_t *)));
+    circuit->host_lists = static_cast<HostLists *>(calloc(host->n_segments, sizeof(HostLists)));
     bool described = circuit->segments && circuit->host_lists;
     for (uint32_t s = 0; described && s < host->n_segments; s++) described = describe(circuit, s);
     if (!described) return kiln_fail(err, KILN_ENOMEM, "no memory to describe the circuit");
@@ -104,13 +105,17 @@ void circuit_upload(Device *dev, Uploader *up, CardCircuit *circuit)
     place(circuit, &memory, [&](void *to, const void *from, size_t bytes) {
         upload_memory(dev, up, to, from, bytes);
     });
+    for (uint32_t s = 0; s < circuit->host->n_segments; s++)
+        free(std::exchange(circuit->host_lists[s].rows, nullptr));
 }
 
 void circuit_close(Device *dev, CardCircuit *circuit)
 {
     device_free(dev, &circuit->block);
-    for (uint32_t s = 0; circuit->host_lists && s < circuit->host->n_segments; s++)
-        free(circuit->host_lists[s]);
+    for (uint32_t s = 0; circuit->host_lists && s < circuit->host->n_segments; s++) {
+        free(circuit->host_lists[s].fields);
+        free(circuit->host_lists[s].rows);
+    }
     free(circuit->host_lists);
     free(circuit->segments);
 }
@@ -118,7 +123,7 @@ void circuit_close(Device *dev, CardCircuit *circuit)
 uint32_t circuit_fields_before(const CardCircuit &circuit, uint32_t segment, uint32_t n)
 {
     const CardSegment &s = circuit.segments[segment];
-    const uint32_t *fields = circuit.host_lists[segment];
+    const uint32_t *fields = circuit.host_lists[segment].fields;
     const uint32_t *next = std::lower_bound(fields, fields + s.n_fields, n % s.n_aux);
     return n / s.n_aux * s.n_fields + (uint32_t)(next - fields);
 }

@@ -15,13 +15,18 @@ struct CardSegment {
     uint32_t *code;    /* of the witness program, if the card runs it */
 };
 
+/* A segment's lists of those names, on the host. `rows` lasts only until it is uploaded. */
+struct HostLists {
+    uint32_t *fields, *rows;
+};
+
 struct CardCircuit {
     const kiln_circuit *host;
     bool runs_programs;
     Block block;
     CardSegment *segments; /* a host array */
-    uint32_t **host_lists; /* each segment's `fields`, followed by its `rows` */
-    uint64_t n_fields;     /* in all copies of all segments */
+    HostLists *host_lists;
+    uint64_t n_fields; /* in all copies of all segments */
     Fr *coeffs;
     kiln_density a_aux, b_aux;
 };
