@@ -109,6 +109,12 @@ kiln_status kiln_output_open(kiln_output *out, const char *path, kiln_err *err)
     return open_output(out, path, suffix, O_WRONLY | O_EXCL, err);
 }
 
+static void close_output(kiln_output *out)
+{
+    if (out->temporary[0]) close(out->fd);
+    out->temporary[0] = '\0';
+}
+
 kiln_status kiln_output_resume(kiln_output *out, const char *path, kiln_err *err)
 {
     KILN_TRY(open_output(out, path, ".part", O_RDWR, err));
@@ -122,14 +128,14 @@ kiln_status kiln_output_resume(kiln_output *out, const char *path, kiln_err *err
     kiln_status st = out->is_taken
                          ? kiln_fail(err, KILN_EIO, "another process is writing %s", out->temporary)
                          : io_error(err, "lock", out->temporary);
-    kiln_output_suspend(out);
+    close_output(out);
     return st;
 }
 
 void kiln_output_suspend(kiln_output *out)
 {
-    if (out->temporary[0]) close(out->fd);
-    out->temporary[0] = '\0';
+    const bool is_empty = out->temporary[0] && lseek(out->fd, 0, SEEK_END) == 0;
+    (is_empty ? kiln_output_discard : close_output)(out);
 }
 
 kiln_status kiln_file_check_room(int fd, uint64_t size, const char *path, kiln_err *err)
@@ -179,14 +185,14 @@ kiln_status kiln_output_commit(kiln_output *out, bool replace, kiln_err *err)
     int failed = replace ? rename(out->temporary, out->path) : link(out->temporary, out->path);
     if (failed) return io_error(err, "create", out->path);
     /* After a rename, the temporary name may be another process's. */
-    (replace ? kiln_output_suspend : kiln_output_discard)(out);
+    (replace ? close_output : kiln_output_discard)(out);
     return KILN_OK;
 }
 
 void kiln_output_discard(kiln_output *out)
 {
     if (out->temporary[0]) unlink(out->temporary);
-    kiln_output_suspend(out);
+    close_output(out);
 }
 
 kiln_status kiln_file_write(const char *path, const void *data, size_t size, kiln_err *err)

@@ -37,7 +37,7 @@ KILN_MUST_USE kiln_status kiln_output_open(kiln_output *out, const char *path, k
  * time can have it. */
 KILN_MUST_USE kiln_status kiln_output_resume(kiln_output *out, const char *path, kiln_err *err);
 
-/* Closes such a file, and keeps it for later. */
+/* Closes such a file, and keeps it for later unless it is empty. */
 void kiln_output_suspend(kiln_output *out);
 
 KILN_MUST_USE kiln_status kiln_output_resize(const kiln_output *out, uint64_t size, kiln_err *err);

@@ -4,8 +4,6 @@
 #include "filecoin/keys.h"
 #include "groth16/prepared/prepared.h"
 
-#include <unistd.h>
-
 /* A zeroed job may be released. */
 typedef struct {
     const kiln_circuit_type *type;
@@ -64,14 +62,13 @@ static kiln_status run(job *j, kiln_err *err)
     return KILN_OK;
 }
 
-/* An unfinished file stays for the next run, unless there is nothing in it. */
+/* An unfinished file stays for the next run. */
 static void release(job *j)
 {
     if (j->key) j->be->ops->key_free(j->be, j->key);
     if (j->be) j->be->ops->close(j->be);
     kiln_statement_free(j->statement);
     kiln_fixture_release(&j->fixture);
-    if (j->file.temporary[0] && lseek(j->file.fd, 0, SEEK_END) == 0) kiln_output_discard(&j->file);
     kiln_output_suspend(&j->file);
     kiln_params_close(j->params);
     kiln_circuit_free(j->circuit);

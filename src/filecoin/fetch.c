@@ -19,8 +19,8 @@ typedef struct {
     const char *path;
     const kiln_key_file *file;
     const kiln_fetch_options *options;
-    kiln_output part; /* never discarded, since it is to be resumed */
-    uint64_t size;    /* of that */
+    kiln_output part;
+    uint64_t size; /* of that */
 
     size_t gateway; /* the one to ask next */
     bool refused[KILN_MAX_GATEWAYS];
@@ -160,8 +160,7 @@ static kiln_status fetch_with_lock(fetcher *f, bool *downloaded, kiln_err *err)
     kiln_status st = look_for_file(f, &is_good, true, err);
     if (st == KILN_OK && !is_good) st = download_and_install(f, err);
     *downloaded = st == KILN_OK && !is_good;
-    if (is_good || (st != KILN_OK && lseek(f->part.fd, 0, SEEK_END) == 0))
-        unlink(f->part.temporary);
+    if (is_good) kiln_output_discard(&f->part);
     return st;
 }
 
