@@ -16,6 +16,8 @@ choose_client() {
     elif ((status != 0)); then
         cat "$scratch/go.log" >&2
         false
+    else
+        export CURIO_CLIENT=$client
     fi
 }
 
@@ -100,4 +102,5 @@ check partitions_under_one_id_get_their_own_proofs
 
 await_checks 0
 stop_daemon
+check tests/conformance/fleet.sh "$kiln" "$oracle" "$params"
 finish

@@ -1,95 +1,20 @@
 #!/usr/bin/env bash
-# Three daemons behind deploy/haproxy.cfg, on loopback. Takes kiln and kiln-fake-daemon.
-# CURIO_CLIENT may name a build of tests/conformance/curio, which then makes the calls.
-command -v haproxy >/dev/null || { echo "haproxy is not installed" && exit 77; }
-fake=$(realpath "$2") deploy=$PWD/deploy
-# shellcheck source=tests/cli/common.sh
-patience=60
-source tests/cli/common.sh
-trap '{ jobs -pr | xargs -r kill -KILL; wait; } 2>/dev/null; rm -rf "$scratch"' EXIT
+# fleet.sh on the fake back end, whose jobs can have any size and duration. Takes kiln and
+# kiln-fake-daemon.
+fake=$(realpath "$2")
+source tests/deploy/fleet.sh
 
-net=127.$((RANDOM % 200 + 20)).$((RANDOM % 256))
-client=("$program" bench single)
-[[ -z ${CURIO_CLIENT:-} ]] || client=("$CURIO_CLIENT")
-N_CALLERS=10
+run_daemon() { exec "$fake" -c "$1"; }
 
-is_ready() { kiln metrics -a "$net.1$1:9820" | grep -x 'kiln_ready 1' >/dev/null; }
-
-# start_daemon N: it is haproxy.cfg's proverN.
-start_daemon() {
-    sed "s/0\.0\.0\.0/$net.1$1/" "$deploy/kiln.fleet.toml" >"prover$1.toml"
-    "$fake" -c "prover$1.toml" 2>"prover$1.log" &
-    daemons[$1]=$!
-    eventually grep -qs 'ready, serving' "prover$1.log"
-    eventually is_ready "$1"
+# make_job JOB DELAY_MS [BYTES]. Go repeats a call of up to 256 KiB by itself, so every other one is
+# larger.
+make_job() {
+    { printf 'delay_ms=%s\njob %s' "$2" "$1" && head -c "${3:-$(($1 % 2 * 300000))}" /dev/zero; } >"$1.job"
+    echo "--c1 $1.job --sector-num $1" >"$1.flags"
 }
 
-start_haproxy() {
-    sed "s/ 10\.0\.0\.\(1.:\)/ $net.\1/; s/bind :/bind $net.1:/" "$deploy/haproxy.cfg" >haproxy.cfg
-    (($(grep -cE "^ *(bind|server \w+) $net\." haproxy.cfg) == 4)) || fail "it would leave loopback"
-    env -u KILN_SERVICE haproxy -db -f haproxy.cfg >haproxy.log 2>&1 &
-    eventually kiln status -a "$net.1:9820" &>/dev/null
-}
-
-# prove JOB: a fake proof begins with its payload's SHA-256.
-prove() {
-    "${client[@]}" --addr "$net.1:9820" --c1 "$1.job" --sector-num "$1" -o "$1.proof" >"$1.out" 2>&1 || true
-    [[ -e $1.proof ]] || return 1
-    [[ $(od -An -tx1 -N32 "$1.proof" | tr -d ' \n') == $(sha256sum <"$1.job" | cut -c-64) ]] ||
-        touch "$1.wrong"
-}
-
-# call FIRST LAST DELAY_MS: one caller's share of the jobs, each tried once.
-call() {
-    for job in $(seq "$1" $N_CALLERS "$2"); do
-        # Go repeats a call of up to 256 KiB by itself, so every other one is larger.
-        printf 'delay_ms=%s\njob %s%*s' "$3" "$job" $((job % 2 * 300000)) '' >"$job.job"
-        [[ ! -e killed ]] || touch "$job.late"
-        prove "$job" || touch "$job.failed"
-    done
-}
-
-start_callers() {
-    callers=()
-    for ((i = 0; i < N_CALLERS; i++)); do
-        call $(($1 + i)) "$2" "$3" &
-        callers+=($!)
-    done
-}
-
-count() { find . -name "*.$1" | wc -l; }
-has_proved() { (($(grep -c ' completed in ' "prover$1.log") >= $2)); }
-is_busy() { kiln status -a "$net.1$1:9820" | grep -E '(pending|in_progress)=[1-9]' >/dev/null; }
-
-# The jobs last longer than daemon.shutdown_delay, so some arrive after the daemon has gone.
-draining_a_daemon_loses_no_job() {
-    start_callers 1 120 300
-    for n in 1 2 3; do eventually has_proved $n 2; done
-    kill -TERM "${daemons[1]}"
-    wait "${daemons[1]}" || fail "the drained daemon exited with $?"
-    wait "${callers[@]}"
-    (($(count failed) == 0)) || fail "$(count failed) jobs were lost: $(grep -il error ./*.out | xargs cat)"
-    grep -q 'prover1 is DOWN' haproxy.log || fail "HAProxy did not notice"
-}
-
-# Its worker is stopped first, so that it is sure to have calls.
-killing_a_daemon_loses_only_its_own_calls() {
-    kill -STOP "$(sed -n 's/.*worker 0 is process \([0-9]*\),.*/\1/p' prover2.log)"
-    start_callers 121 200 50
-    eventually is_busy 2
-    kill -KILL "${daemons[2]}"
-    wait "${daemons[2]}" 2>/dev/null || true
-    touch killed
-    wait "${callers[@]}"
-    n_failed=$(count failed)
-    (($(cat prover?.log | grep -c ' completed in ') == 200 - n_failed)) || fail "a proof was lost"
-    ! grep -E 'cancelled|failed|refused' prover[13].log || fail "a call failed on another daemon"
-    shopt -s nullglob
-    for job in *.failed; do
-        [[ ! -e ${job%.*}.late ]] || fail "a call that began after the kill failed"
-        prove "${job%.*}" || fail "a retry failed: $(cat "${job%.*}.out")"
-    done
-}
+# A fake proof begins with its payload's SHA-256.
+is_its_proof() { [[ $(od -An -tx1 -N32 "$1.proof" | tr -d ' \n') == $(sha256sum <"$1.job" | cut -c-64) ]]; }
 
 a_call_that_is_given_up_stops_its_job() {
     echo delay_ms=600000 >slow.job
@@ -100,16 +25,11 @@ a_call_that_is_given_up_stops_its_job() {
 }
 
 a_request_of_full_size_passes() {
-    { echo && head -c 60M /dev/zero; } >0.job
+    make_job 0 0 60M
     prove 0 || fail "$(cat 0.out)"
+    is_its_proof 0 || fail "it got another proof"
 }
 
-for n in 1 2 3; do start_daemon $n; done
-start_haproxy
-draining_a_daemon_loses_no_job
-killing_a_daemon_loses_only_its_own_calls
-(($(count proof) == 200)) || fail "there are $(count proof) proofs"
+serve_200_jobs
 a_call_that_is_given_up_stops_its_job
 a_request_of_full_size_passes
-(($(count wrong) == 0)) || fail "a caller got another's proof"
-echo "200 proofs by ${client[*]}: none lost to the drain, $n_failed retried after the kill"
