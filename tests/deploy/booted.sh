@@ -12,14 +12,15 @@ eventually() {
     fail "this never came true: $*"
 }
 
-# run PAGE WORDS [STATUS SAYING]: runs the page's block of commands that has those words.
+# run PAGE WORDS [STATUS SAYING]: runs the page's block of commands that has those words, after the
+# filter that FILL names.
 run() {
     local status=0
     awk -v words="$2" -v page="$1" '
         /^```sh$/ { line = NR; block = ""; next }
         /^```$/ && line && index(block, words) { printf "%s", block; print page ":" line >>"covered"; exit }
         /^```$/ { line = 0 }
-        { block = block $0 "\n" }' "docs/$1" >block
+        { block = block $0 "\n" }' "docs/$1" | "${FILL:-cat}" >block
     [[ -s block ]] || fail "$1 has no block with '$2'"
     runuser -u curio -- env -C "${FROM:-/trial/home}" HOME=/trial/home ${LIMIT:+timeout "$LIMIT"} \
         bash -e -o pipefail /trial/block >out 2>&1 || status=$?
@@ -128,6 +129,9 @@ other_pages() {
     run monitoring.md 'kiln waterfall' 0 Verdict
     for tool in haproxy kubectl promtool; do FROM=/usr/share/doc/kiln/deploy run fleet.md $tool; done
     grep -q 'kind: DaemonSet' home/kiln.yaml
+    systemctl stop tcp-kiln
+    # shellcheck source=tests/deploy/cli_page.sh
+    source cli_page.sh
     run install.md 'apt remove'
     if systemctl is-active kiln; then fail "it outlives its package"; fi
 }

@@ -32,7 +32,7 @@ lend_tools() {
 installs_and_serves() {
     new_root
     mkdir -p "$root/trial/home"
-    cp -r docs tests/deploy/booted.sh "$root/trial/"
+    cp -r docs tests/deploy/{booted,cli_page}.sh "$root/trial/"
     cp "$dist"/kiln{-*.tar.gz,_*.deb} "$root/trial/home/"
     [[ $1 != deb ]] || lend_tools
     cat >"$root/etc/systemd/system/trial.service" <<END
@@ -51,10 +51,10 @@ END
     [[ -e $root/trial/passed ]]
 }
 
-# cli.md gives synopses, which the tests of tests/cli cover. The developers' pages give make targets.
+# The other pages are the developers'.
 every_block_of_the_manual_was_run() {
     cd docs
-    if grep -n '^```sh' -- *.md | cut -d: -f1,2 | grep -vE '^(cli|testing|architecture|performance)\.md' |
+    if grep -n '^```sh' -- *.md | cut -d: -f1,2 | grep -vE '^(testing|architecture|performance)\.md' |
         grep -vxFf "$covered"; then false; fi
 }
 
