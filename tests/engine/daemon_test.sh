@@ -87,6 +87,16 @@ a_daemon_that_has_withdrawn_takes_jobs_until_a_second_signal() {
     expect_clean_exit
 }
 
+a_hangup_harms_neither_daemon_nor_worker() {
+    start '' env --default-signal=HUP "$fake"
+    kill -HUP "$daemon" "$worker"
+    echo partitions=10 >job.json
+    expect 0 COMPLETED kiln bench single -a "$address" --c1 job.json --sector-num 1
+    ! has_ended "$worker" || fail "the worker was replaced"
+    kill -TERM "$daemon"
+    expect_clean_exit
+}
+
 f15_a_second_daemon_leaves_a_live_socket_alone() {
     start '' "$fake"
     expect 1 kiln.sock "$fake" -c kiln.toml -l "$address"
@@ -136,6 +146,7 @@ f14_a_signal_stops_intake_and_lets_jobs_finish INT
 f14_jobs_are_cancelled_when_the_grace_is_over
 f14_a_second_signal_ends_the_grace
 a_daemon_that_has_withdrawn_takes_jobs_until_a_second_signal
+a_hangup_harms_neither_daemon_nor_worker
 f15_a_second_daemon_leaves_a_live_socket_alone
 a_killed_daemon_leaves_no_worker_and_can_be_started_again
 f16_a_missing_configuration_is_an_error
