@@ -5,6 +5,7 @@
 # Cached pages count against whichever group first touched them. So make the parameters under the
 # same SIZE, or drop them from the cache first: dd if=FILE iflag=nocache count=0.
 set -euo pipefail
+[[ -e /sys/fs/cgroup/cgroup.controllers ]] || { echo "this needs cgroup v2" >&2 && exit 1; }
 group=/sys/fs/cgroup/kiln-bench-$1
 echo +memory >/sys/fs/cgroup/cgroup.subtree_control
 mkdir -p "$group"
