@@ -123,28 +123,27 @@ static void accumulate(Device *dev, const Buckets &b, const Entries &e, uint32_t
     unsigned level = 0;
     const uint32_t *keys = e.pairs[0].keys;
     auto leftovers = [&](unsigned i) { return static_cast<Xyzz<F> *>(e.leftovers[i % 2].points); };
-    /* Adds the list of `keys` and `n`, which then describe what it has left over. */
-    auto add_level = [&]<typename Points>(Points points) {
-        const uint32_t n_slices = slices_for(dev, n);
+    /* Adds a list under `keys`. Moves them on to what it leaves over, and returns how many. */
+    auto add_level = [&]<typename Points>(Points points, uint32_t length) {
+        const uint32_t n_slices = slices_for(dev, length);
         uint32_t *left_keys = e.leftovers[level % 2].keys;
         launch(dev, accumulate_kernel<F, Points>, n_slices, static_cast<Xyzz<F> *>(b.points),
-               b.count(), keys, points, n, left_keys, leftovers(level), n_slices);
+               b.count(), keys, points, length, left_keys, leftovers(level), n_slices);
         keys = left_keys;
-        n = n_slices;
         level++;
+        return n_slices;
     };
     const KeyPoints<F> points = {e.pairs[0].values, static_cast<const Affine<F> *>(bases)};
     if (uint32_t n_left = b.has_affine ? affine_add(dev, e.affine, affine_parts<F>(b), b.count(),
                                                     e.pairs, n, points.bases)
                                        : 0) {
         keys = e.affine.left.keys;
-        n = n_left;
-        add_level(AffineLeftovers<F>{
-            {e.affine.left.values, static_cast<const Affine<F> *>(e.affine.left_points)}});
+        const auto *left_points = static_cast<const Affine<F> *>(e.affine.left_points);
+        n = add_level(AffineLeftovers<F>{{e.affine.left.values, left_points}}, n_left);
     } else {
-        add_level(points);
+        n = add_level(points, n);
     }
-    while (n > 1) add_level(Leftovers<F>{leftovers(level - 1)});
+    while (n > 1) n = add_level(Leftovers<F>{leftovers(level - 1)}, n);
 }
 
 SortedList entries_sort(Device *dev, const Buckets &buckets, Entries entries, uint32_t n)
