@@ -5,6 +5,7 @@
 
 #include <signal.h>
 #include <stdlib.h>
+#include <strings.h>
 
 #define COMMAND "params fetch"
 
@@ -23,16 +24,16 @@ static void choose_gateways(kiln_fetch_options *fetch)
     const char *chosen = getenv("IPFS_GATEWAY");
     if (!chosen || !chosen[0]) chosen = KILN_DEFAULT_GATEWAYS;
     bool is_good = (size_t)snprintf(list, sizeof list, "%s", chosen) < sizeof list;
-    for (char *rest = list, *url; is_good && (url = strtok_r(rest, ", ", &rest));) {
+    for (char *rest = list, *url; is_good && (url = strtok_r(rest, ", \t\r\n", &rest));) {
         is_good = fetch->n_gateways < KILN_MAX_GATEWAYS &&
-                  (strncmp(url, "http://", 7) == 0 || strncmp(url, "https://", 8) == 0);
+                  (strncasecmp(url, "http://", 7) == 0 || strncasecmp(url, "https://", 8) == 0);
         if (is_good) fetch->gateways[fetch->n_gateways++] = url;
     }
     if (!is_good || fetch->n_gateways == 0)
         kiln_cli_usage_error(COMMAND,
                              "IPFS_GATEWAY takes up to %d URLs that begin with http:// or "
-                             "https://, with commas between them, not '%.200s'",
-                             KILN_MAX_GATEWAYS, chosen);
+                             "https://, with commas between them",
+                             KILN_MAX_GATEWAYS);
 }
 
 static kiln_status fetch_files(const kiln_params_args *args, kiln_fetch_options fetch,

@@ -79,6 +79,13 @@ static bool turn_to_next_gateway(fetcher *f)
     return false;
 }
 
+/* For messages: a private mirror's URL may begin with a user and a password. */
+static const char *without_secret(const char *url)
+{
+    const char *at = strrchr(url, '@');
+    return at ? at + 1 : url;
+}
+
 static kiln_status request_rest(fetcher *f, kiln_download *out, kiln_err *err)
 {
     const char *gateway = f->options->gateways[f->gateway];
@@ -88,7 +95,7 @@ static kiln_status request_rest(fetcher *f, kiln_download *out, kiln_err *err)
         return kiln_fail(err, KILN_ENOMEM, "no memory for a URL");
     kiln_status st = kiln_download_rest(out, &f->part, &f->size, url, f->options->progress, err);
     if (st == KILN_OK && out->outcome != KILN_DOWNLOAD_WHOLE)
-        kiln_err_set(err, "%s: %s", url, err->message);
+        kiln_err_set(err, "%s: %s", without_secret(url), err->message);
     free(url);
     return st;
 }
@@ -129,7 +136,7 @@ static kiln_status start_over(fetcher *f, const kiln_digest *found, kiln_err *er
     KILN_TRY(kiln_output_resize(&f->part, 0, err));
     f->size = f->n_fruitless = 0;
     kiln_err_set(err, "what came from %s has the digest %s, not %s",
-                 f->options->gateways[f->gateway], found->hex, f->file->digest.hex);
+                 without_secret(f->options->gateways[f->gateway]), found->hex, f->file->digest.hex);
     if (f->n_wrong++ == f->options->n_gateways) return KILN_EPARAMS;
     f->options->note("%s: %s; starting over", f->file->label, err->message);
     turn_to_next_gateway(f);

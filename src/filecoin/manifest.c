@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "filecoin/json.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -69,7 +70,7 @@ kiln_key_file kiln_key_file_official(const kiln_circuit_type *type, kiln_key_par
 /* A CID becomes part of a URL, so it holds nothing that could mean anything else there. */
 static void read_entry(kiln_key_file *file, kiln_json manifest)
 {
-    static const char hex[] = "0123456789abcdef";
+    static const char hex[] = "0123456789abcdefABCDEF";
     static const char letters[] = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
     kiln_json entry = kiln_json_member(manifest, file->name);
     kiln_json cid = kiln_json_member(entry, "cid"), digest = kiln_json_member(entry, "digest");
@@ -83,8 +84,9 @@ static void read_entry(kiln_key_file *file, kiln_json manifest)
     text = kiln_json_string(digest);
     length = strspn(text, hex);
     if (text[length] || length != sizeof file->digest.hex - 1)
-        kiln_json_reject(digest, "is not 32 hex digits in lower case");
+        kiln_json_reject(digest, "is not 32 hex digits");
     snprintf(file->digest.hex, sizeof file->digest.hex, "%s", text);
+    for (char *c = file->digest.hex; *c; c++) *c = (char)tolower((unsigned char)*c);
 }
 
 kiln_status kiln_manifest_apply(kiln_key_file *files, size_t n, const char *path, kiln_err *err)

@@ -95,6 +95,24 @@ IPFS_GATEWAY="$host/a, $host/b/,$host/c" expect 0 fetched fetch
     fail "the turns were wrong: $(cat requests)"
 IPFS_GATEWAY=$scratch/served expect 2 'IPFS_GATEWAY takes' fetch
 
+# Settings as people type and save them.
+rm -r keys
+gateway ok
+{ printf '\xef\xbb\xbf' && jq -S '.[].digest |= ascii_upcase' manifest.json | sed 's/$/\r/'; } >saved.json
+IPFS_GATEWAY=" HTTP${host#http}/ipfs"$'\r' expect 0 fetched \
+    kiln params fetch "${choice[@]/manifest.json/saved.json}" --vk-only
+is_installed
+
+# No message has a gateway's password.
+rm -r keys
+gateway 500 wrong ok
+IPFS_GATEWAY=http://user:secret@${host#http://} expect 0 fetched fetch
+said "${host#http://}/QmKey: HTTP status 500"
+said "what came from ${host#http://} has"
+! grep secret out err || fail 'the password was shown'
+IPFS_GATEWAY=user:secret@${host#http://} expect 2 'IPFS_GATEWAY takes' fetch
+! grep secret out err || fail 'the password was shown'
+
 # What an earlier run left may be complete, or wrong.
 gateway ok
 mv "$vk" "$vk.part"
