@@ -11,7 +11,7 @@ groups:
         expr: kiln_ready == 0
         for: 15m
         labels: {severity: critical}
-        annotations: {summary: "{{ $labels.instance }} has no working card, or is still loading keys"}
+        annotations: {summary: "{{ $labels.instance }} has no working card, or has not loaded its keys"}
       - alert: KilnPostFailed
         expr: increase(cuzk_proofs_failed{proof_kind=~".*_post"}[10m]) > 0
         labels: {severity: critical}

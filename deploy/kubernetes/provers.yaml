@@ -61,13 +61,14 @@ spec:
         - name: cache
           emptyDir: {}
 ---
-# It has no address of its own: its name lists the ready daemons, for HAProxy.
+# It has no address of its own: its name lists the daemons for HAProxy, which asks which are ready.
 apiVersion: v1
 kind: Service
 metadata:
   name: kiln-provers
 spec:
   clusterIP: None
+  publishNotReadyAddresses: true
   selector: {app: kiln-prover}
   ports:
     - {name: grpc, port: 9820}

@@ -77,8 +77,10 @@ static kiln_status start(kiln_engine *e, kiln_err *err)
     e->has_timer = true;
 
     pthread_mutex_lock(&e->lock);
-    for (size_t i = 0; i < config->n_preload; i++)
-        kiln_key_want(e, config->preload[i], KILN_NORMAL)->at_start = true;
+    for (size_t i = 0; i < config->n_preload; i++) {
+        kiln_key_entry *key = kiln_key_want(e, config->preload[i], KILN_NORMAL);
+        key->is_listed = key->is_owed = true;
+    }
     kiln_status st = kiln_seats_start(e, err);
     e->serving = st == KILN_OK;
     kiln_engine_advance(e);

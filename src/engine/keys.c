@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #define RELOAD_PAUSE_S 300 /* before a worker tries again for a key that others hold */
+#define OWED_PAUSE_S 60    /* before the daemon tries again for a key of srs.preload */
 
 static bool has_copy(const kiln_key_entry *key, kiln_copy_state state)
 {
@@ -37,7 +38,7 @@ void kiln_key_drop(kiln_key_entry *key)
     }
     memset(key->copies, 0, sizeof key->copies);
     key->state = KILN_KEY_UNUSED;
-    key->at_start = false;
+    key->is_owed = false;
     if (key->n_jobs > 0) return;
     kiln_vk_free(key->vk);
     key->vk = NULL;
@@ -65,6 +66,8 @@ static void fail(kiln_key_entry *key)
             kiln_job_end(job, key->status, key->err.message);
     }
     kiln_key_drop(key);
+    key->is_owed = key->is_listed;
+    key->failed_s = kiln_engine_now(key->engine);
 }
 
 static void run_vk_reading(void *subject)
@@ -185,7 +188,7 @@ static bool is_settled(const kiln_key_entry *key)
 static void settle(kiln_key_entry *key)
 {
     bool has_failed = has_copy(key, KILN_COPY_FAILED);
-    key->at_start = false;
+    key->is_owed = false;
     if (kiln_key_is_loaded(key)) {
         answer_waiters(key, has_failed ? key->status : KILN_OK);
         return;
@@ -196,10 +199,21 @@ static void settle(kiln_key_entry *key)
     fail(key);
 }
 
+/* A daemon that owes a key is not ready, so a load balancer sends it no job that would try the key
+ * again. It waits until it is idle, since the load may be one that takes a worker down. */
+static bool is_due(const kiln_key_entry *key)
+{
+    const kiln_engine *e = key->engine;
+    return key->is_owed && key->state == KILN_KEY_UNUSED && !e->draining && TAILQ_EMPTY(&e->live) &&
+           kiln_engine_now(e) - key->failed_s >= OWED_PAUSE_S;
+}
+
 void kiln_keys_advance(kiln_engine *e)
 {
-    for (kiln_key_entry *key = e->keys; key < e->keys + KILN_N_CIRCUIT_TYPES; key++)
+    for (kiln_key_entry *key = e->keys; key < e->keys + KILN_N_CIRCUIT_TYPES; key++) {
+        if (is_due(key)) kiln_key_want(e, key->type, KILN_NORMAL);
         if (key->state == KILN_KEY_WANTED && e->serving && is_settled(key)) settle(key);
+    }
     for (kiln_seat *seat = e->seats; seat < e->seats + e->n_seats; seat++) {
         if (!seat->up) continue;
         seat->fresh = seat->fresh && lacks_winning_key(seat);

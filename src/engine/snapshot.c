@@ -108,7 +108,7 @@ static void view_workers(kiln_snapshot *s, const kiln_engine *e)
 static void view_keys(kiln_snapshot *s, const kiln_engine *e)
 {
     for (const kiln_key_entry *key = e->keys; key < e->keys + KILN_N_CIRCUIT_TYPES; key++) {
-        if (key->at_start) s->ready = false;
+        if (key->is_owed) s->ready = false;
         if (!kiln_key_is_loaded(key)) continue;
         s->keys[s->n_keys] = kiln_key_measure(key);
         s->pinned_bytes += s->keys[s->n_keys++].pinned_bytes;

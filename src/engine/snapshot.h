@@ -125,7 +125,7 @@ typedef struct {
 typedef struct {
     double uptime_s;
     bool draining;
-    bool ready; /* not draining, a worker is up, and the keys to preload have been tried */
+    bool ready; /* not draining, a worker is up, and each key to preload has loaded */
 
     kiln_kind_view kinds[KILN_KIND_SLOTS];
     struct {

@@ -52,7 +52,9 @@ typedef struct {
     const kiln_circuit_type *type;
     kiln_key_state state;
     kiln_rank rank;
-    bool at_start;      /* it is in srs.preload, and some worker has yet to try it */
+    bool is_listed;     /* in srs.preload */
+    bool is_owed;       /* it is listed, and its first load is under way or its latest has failed */
+    double failed_s;    /* when that was */
     kiln_status status; /* why the latest load that failed did so */
     kiln_err err;
     kiln_vk *vk;

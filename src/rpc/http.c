@@ -34,7 +34,7 @@ static reply plain(unsigned code, const char *text)
 static reply readiness(const kiln_snapshot *snapshot)
 {
     if (snapshot->ready) return plain(MHD_HTTP_OK, "ready\n");
-    return plain(MHD_HTTP_SERVICE_UNAVAILABLE, snapshot->draining ? "draining\n" : "starting\n");
+    return plain(MHD_HTTP_SERVICE_UNAVAILABLE, snapshot->draining ? "draining\n" : "unready\n");
 }
 
 static reply liveness(const kiln_snapshot *snapshot)

@@ -27,12 +27,11 @@ start_daemon() {
     run_daemon "prover$1.toml" 2>"prover$1.log" &
     daemons[$1]=$!
     eventually grep -qs 'ready, serving' "prover$1.log"
-    eventually is_ready "$1"
 }
 
 start_haproxy() {
     sed "s/ 10\.0\.0\.\(1.:\)/ $net.\1/; s/bind :/bind $net.1:/" "$deploy/haproxy.cfg" >haproxy.cfg
-    (($(grep -cE "^ *(bind|server \w+) $net\." haproxy.cfg) == 4)) || fail "it would leave loopback"
+    (($(grep -cE "^ *(bind|server \w+) $net\." haproxy.cfg) == 7)) || fail "it would leave loopback"
     env -u KILN_SERVICE haproxy -db -f haproxy.cfg >haproxy.log 2>&1 &
     eventually kiln status -a "$net.1:9820" &>/dev/null
 }
@@ -72,7 +71,7 @@ draining_a_daemon_loses_no_job() {
     wait "${daemons[1]}" || fail "the drained daemon exited with $?"
     wait "${callers[@]}"
     (($(count failed) == 0)) || fail "$(count failed) jobs were lost: $(grep -il error ./*.out | xargs cat)"
-    grep -q 'prover1 is DOWN' haproxy.log || fail "HAProxy did not notice"
+    grep -q 'provers/prover1 is DOWN' haproxy.log || fail "HAProxy did not notice"
 }
 
 # Its worker is stopped first, so that it is sure to have calls.
@@ -96,6 +95,7 @@ killing_a_daemon_loses_only_its_own_calls() {
 
 serve_200_jobs() {
     for n in 1 2 3; do start_daemon $n; done
+    for n in 1 2 3; do eventually is_ready $n; done
     start_haproxy
     draining_a_daemon_loses_no_job
     killing_a_daemon_loses_only_its_own_calls

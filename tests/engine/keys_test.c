@@ -31,19 +31,55 @@ static void preloading_waits_for_every_worker(void **state)
     assert_failed(preload("porep-33g"), KILN_EINPUT, "porep-33g");
 }
 
-static void the_daemon_is_ready_once_its_keys_have_been_tried(void **state)
+static void the_daemon_is_ready_once_its_keys_have_loaded(void **state)
 {
     (void)state;
     preload_at_start("porep-2k");
-    preload_at_start("snap-2k");
-    fake_fault(FAKE_READ_VK, "snap-2k", KILN_EIO, 1);
     fake_hold(FAKE_LOAD, "porep-2k");
     start_engine();
     assert_false(view()->ready);
     fake_let_go(FAKE_LOAD, "porep-2k");
     EVENTUALLY(view()->ready);
     assert_non_null(key_view("porep-2k"));
-    assert_null(key_view("snap-2k"));
+
+    /* Neither an eviction nor the failure of a key that is not listed changes that. */
+    assert_int_equal(answer_of(evict("porep-2k"))->outcome, KILN_COMPLETED);
+    assert_int_equal(view()->n_keys, 0);
+    fake_fault(FAKE_READ_VK, "snap-2k", KILN_EIO, 1);
+    assert_failed(preload("snap-2k"), KILN_EIO, "injected");
+    assert_true(view()->ready);
+}
+
+static void a_listed_key_that_fails_keeps_the_daemon_unready_until_it_loads(void **state)
+{
+    (void)state;
+    preload_at_start("snap-2k");
+    fake_hold(FAKE_READ_VK, "snap-2k");
+    fake_fault(FAKE_READ_VK, "snap-2k", KILN_EIO, 1);
+    start_engine();
+    caller *loading = preload("snap-2k");
+    fake_let_go(FAKE_READ_VK, "snap-2k");
+    assert_failed(loading, KILN_EIO, "injected");
+    assert_false(view()->ready);
+
+    /* Other kinds are proved meanwhile, and the next try waits for them. */
+    fake_hold(FAKE_LOAD, "porep-2k");
+    caller *job = prove("", KILN_POREP, "name=a");
+    fake_await(FAKE_LOAD, "porep-2k", 1);
+    fake_advance_clock(61);
+    assert_int_equal(answer_of(evict("snap-2k"))->outcome, KILN_COMPLETED); /* it advances */
+    assert_false(view()->ready);
+    assert_int_equal(fake_count(FAKE_READ_VK, "snap-2k"), 1);
+    fake_let_go(FAKE_LOAD, "porep-2k");
+    assert_own_proof(job);
+    EVENTUALLY(view()->ready);
+    assert_non_null(key_view("snap-2k"));
+
+    /* The file may go bad later. */
+    assert_int_equal(answer_of(evict("snap-2k"))->outcome, KILN_COMPLETED);
+    fake_fault(FAKE_OPEN, "snap-2k", KILN_EPARAMS, 1);
+    assert_failed(preload("snap-2k"), KILN_EPARAMS, "injected");
+    assert_false(view()->ready);
 }
 
 static void a_new_worker_loads_the_winning_key_first(void **state)
@@ -336,7 +372,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         ENGINE_TEST(preloading_waits_for_every_worker),
-        ENGINE_TEST(the_daemon_is_ready_once_its_keys_have_been_tried),
+        ENGINE_TEST(the_daemon_is_ready_once_its_keys_have_loaded),
+        ENGINE_TEST(a_listed_key_that_fails_keeps_the_daemon_unready_until_it_loads),
         ENGINE_TEST(a_new_worker_loads_the_winning_key_first),
         ENGINE_TEST(a_key_that_cannot_load_fails_its_jobs_and_is_tried_again),
         ENGINE_TEST(jobs_go_to_the_workers_that_could_load_their_key),
