@@ -43,7 +43,7 @@ static void the_daemon_is_ready_once_its_keys_have_loaded(void **state)
     assert_non_null(key_view("porep-2k"));
 
     /* Neither an eviction nor the failure of a key that is not listed changes that. */
-    assert_int_equal(answer_of(evict("porep-2k"))->outcome, KILN_COMPLETED);
+    assert_completed(evict("porep-2k"));
     assert_int_equal(view()->n_keys, 0);
     fake_fault(FAKE_READ_VK, "snap-2k", KILN_EIO, 1);
     assert_failed(preload("snap-2k"), KILN_EIO, "injected");
@@ -61,13 +61,14 @@ static void a_listed_key_that_fails_keeps_the_daemon_unready_until_it_loads(void
     fake_let_go(FAKE_READ_VK, "snap-2k");
     assert_failed(loading, KILN_EIO, "injected");
     assert_false(view()->ready);
+    assert_null(key_view("snap-2k"));
 
     /* Other kinds are proved meanwhile, and the next try waits for them. */
     fake_hold(FAKE_LOAD, "porep-2k");
     caller *job = prove("", KILN_POREP, "name=a");
     fake_await(FAKE_LOAD, "porep-2k", 1);
     fake_advance_clock(61);
-    assert_int_equal(answer_of(evict("snap-2k"))->outcome, KILN_COMPLETED); /* it advances */
+    assert_completed(evict("snap-2k")); /* so that the engine sees the time */
     assert_false(view()->ready);
     assert_int_equal(fake_count(FAKE_READ_VK, "snap-2k"), 1);
     fake_let_go(FAKE_LOAD, "porep-2k");
@@ -76,7 +77,7 @@ static void a_listed_key_that_fails_keeps_the_daemon_unready_until_it_loads(void
     assert_non_null(key_view("snap-2k"));
 
     /* The file may go bad later. */
-    assert_int_equal(answer_of(evict("snap-2k"))->outcome, KILN_COMPLETED);
+    assert_completed(evict("snap-2k"));
     fake_fault(FAKE_OPEN, "snap-2k", KILN_EPARAMS, 1);
     assert_failed(preload("snap-2k"), KILN_EPARAMS, "injected");
     assert_false(view()->ready);
