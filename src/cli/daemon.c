@@ -176,8 +176,8 @@ static kiln_status run(parts *p, const kiln_config_sources *sources, const kiln_
     sigaddset(&signals, SIGTERM);
     sigprocmask(SIG_BLOCK, &signals, NULL);
     signal(SIGPIPE, SIG_IGN);
-    /* Workers inherit this. systemd would take death by SIGHUP for a clean stop, and not restart.
-     */
+    /* Workers inherit this. systemd would take death by SIGHUP for a clean stop, and would not
+     * restart the daemon. */
     signal(SIGHUP, SIG_IGN);
 
     KILN_TRY(start(p, &config, proving, err));
