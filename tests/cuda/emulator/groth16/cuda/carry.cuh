@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-static uint32_t carry_flag;
+inline bool carry_flag;
 
 inline uint32_t set_carry(uint64_t result)
 {
@@ -43,13 +43,14 @@ inline uint32_t subc(uint32_t a, uint32_t b)
 
 inline void madc_wide_cc(uint32_t &lo, uint32_t &hi, uint32_t a, uint32_t b)
 {
-    uint64_t product = (uint64_t)a * b;
-    lo = addc_cc(lo, (uint32_t)product);
-    hi = addc_cc(hi, (uint32_t)(product >> 32));
+    const uint64_t before = (uint64_t)hi << 32 | lo, sum = before + (uint64_t)a * b + carry_flag;
+    carry_flag = sum < before;
+    lo = (uint32_t)sum;
+    hi = (uint32_t)(sum >> 32);
 }
 
 inline void mad_wide_cc(uint32_t &lo, uint32_t &hi, uint32_t a, uint32_t b)
 {
-    carry_flag = 0;
+    carry_flag = false;
     madc_wide_cc(lo, hi, a, b);
 }
