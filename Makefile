@@ -32,21 +32,22 @@ test: test-plain test-asan test-tsan
 test-plain: $(ENV)/.ready
 	@$(call build,$(BUILD),$(OPTIONS)) && $(call ctest,$(BUILD))
 
+# Under these sanitizers the emulated kernels run several times as fast from clang as from gcc.
+# clang takes its system headers, libraries and linker from gcc's installation.
+CLANG_FLAGS = --target=x86_64-conda-linux-gnu --sysroot=$(ENV)/x86_64-conda-linux-gnu/sysroot
+SANITIZED = -DCMAKE_C_COMPILER=clang-22 '-DCMAKE_C_FLAGS=$(CLANG_FLAGS)' \
+	-DCMAKE_CXX_COMPILER=clang++-22 '-DCMAKE_CXX_FLAGS=$(CLANG_FLAGS)' \
+	-DKILN_CUDA=OFF -DKILN_SANITIZE=address,undefined
 test-asan: $(ENV)/.ready
-	@$(call build,build/asan,-DKILN_CUDA=OFF -DKILN_SANITIZE=address$(comma)undefined)
+	@$(call build,build/asan,$(SANITIZED))
 	@$(call ctest,build/asan)
 
 test-tsan: $(ENV)/.ready
 	@$(call build,build/tsan,-DKILN_CUDA=OFF -DKILN_SANITIZE=thread,engine_tests rpc_tests)
 	@$(call ctest,build/tsan) -L 'engine|rpc'
 
-# clang takes its system headers, libraries and linker from gcc's installation.
-CLANG_FLAGS = --target=x86_64-conda-linux-gnu --sysroot=$(ENV)/x86_64-conda-linux-gnu/sysroot
-FUZZ_OPTIONS = -DKILN_CUDA=OFF -DKILN_SANITIZE=address,undefined,fuzzer-no-link \
-	-DCMAKE_C_COMPILER=clang-22 '-DCMAKE_C_FLAGS=$(CLANG_FLAGS)' \
-	-DCMAKE_CXX_COMPILER=clang++-22 '-DCMAKE_CXX_FLAGS=$(CLANG_FLAGS)'
 fuzz: $(ENV)/.ready
-	@$(call build,build/fuzz,$(FUZZ_OPTIONS),fuzzers)
+	@$(call build,build/fuzz,$(SANITIZED)$(comma)fuzzer-no-link,fuzzers)
 	tests/fuzz/run.sh build/fuzz $(FUZZ_SECONDS)
 
 conformance: oracle
