@@ -100,6 +100,8 @@ kiln_toml_value value_of(const toml::node &node, std::list<std::string> &texts)
         text << node.as_string()->get();
     else if (type == KILN_TOML_TABLE)
         text << "a table";
+    else if (type == KILN_TOML_ARRAY) /* toml++ overflows in measuring one such as [0.05] */
+        text << "a list";
     else
         text << toml::toml_formatter(node, toml::format_flags::none);
     return {type, node.source().begin.line, texts.emplace_back(text.str()).c_str(), nullptr, 0};

@@ -19,7 +19,8 @@ typedef enum {
 typedef struct kiln_toml_value {
     kiln_toml_type type;
     unsigned line;
-    const char *text; /* a string's contents; any other value as TOML, integers in decimal */
+    /* A string's contents, "a table", "a list", or the value as TOML, integers in decimal. */
+    const char *text;
     const struct kiln_toml_value *items; /* of an array, unless that is itself an item */
     size_t n_items;
 } kiln_toml_value;

@@ -223,6 +223,21 @@ static void f16_a_bad_value_names_file_line_and_key(void **state)
     expect_error("[[gpus]]\ndevices = [0]", ":1: gpus must be a section");
 }
 
+/* toml++ overflows while it measures a list of these numbers for printing. */
+static void a_list_of_any_numbers_is_refused_by_name(void **state)
+{
+    (void)state;
+    static const char *const numbers[] = {"0.05", "inf", "nan", "-9223372036854775808"};
+    for (size_t i = 0; i < KILN_COUNT(numbers); i++) {
+        char text[64];
+        snprintf(text, sizeof text, "gpus.devices = [%s]", numbers[i]);
+        expect_error(text, ":1: gpus.devices takes");
+        snprintf(text, sizeof text, "daemon.listen = [[%s]]", numbers[i]);
+        expect_error(text, ":1: daemon.listen takes");
+        assert_contains(err.message, ", not a list");
+    }
+}
+
 static void f16_bad_toml_names_file_line_and_key(void **state)
 {
     (void)state;
@@ -374,6 +389,7 @@ int main(void)
         cmocka_unit_test(crlf_bom_and_reversed_keys_give_the_same_result),
         cmocka_unit_test(f16_a_missing_file_is_an_error_unless_it_is_the_default),
         cmocka_unit_test(f16_a_bad_value_names_file_line_and_key),
+        cmocka_unit_test(a_list_of_any_numbers_is_refused_by_name),
         cmocka_unit_test(f16_bad_toml_names_file_line_and_key),
         cmocka_unit_test(a_misspelt_key_is_named_with_the_nearest),
         cmocka_unit_test(many_unknown_keys_are_counted),

@@ -19,6 +19,7 @@ void fuzz_prepare(void)
                                          "16",    "[::1]:9820", "0.0.0.0:9820", "unix:///run/k"};
     fuzz_seed_file(FILE_TEXT, "deploy/kiln.example.toml");
     fuzz_seed_file(FILE_TEXT, "tests/engine/every_key.toml");
+    fuzz_seed_file(FILE_TEXT, "tests/fuzz/every_type.toml");
     for (size_t i = 0; i < KILN_COUNT(values); i++)
         fuzz_seed(VALUE, (kiln_bytes){(const uint8_t *)values[i], strlen(values[i])});
 }
