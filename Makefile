@@ -1,7 +1,9 @@
-# The tools and libraries of environment.yml are installed under .env on first use.
+# environment.yml and environment-cuda.yml are installed in these folders on first use.
 ENV := $(CURDIR)/.env
-RUST_ENV := $(CURDIR)/.env-conformance
-export PATH := $(ENV)/bin:$(RUST_ENV)/bin:$(PATH)
+CUDA_ENV := $(CURDIR)/.env-cuda
+TOOLS := $(ENV)/.ready $(CUDA_ENV)/.ready
+export PATH := $(ENV)/bin:$(CUDA_ENV)/bin:$(PATH)
+CUDA_HOST := $(CUDA_ENV)/bin/x86_64-conda-linux-gnu-g++
 
 BUILD ?= build
 # GPU architectures for `make dist`. Other builds compile only for this machine's card.
@@ -14,14 +16,14 @@ FUZZ_SECONDS ?= 5
 # $(call build,FOLDER,CMAKE OPTIONS,TARGETS)
 build = cmake -G Ninja -S . -B $(1) --log-level=WARNING -DCMAKE_PREFIX_PATH=$(ENV) \
 	-DCMAKE_C_COMPILER=x86_64-conda-linux-gnu-gcc -DCMAKE_CXX_COMPILER=x86_64-conda-linux-gnu-g++ \
-	$(2) >/dev/null && ninja -C $(1) $(3)
+	-DCMAKE_CUDA_HOST_COMPILER=$(CUDA_HOST) --no-warn-unused-cli $(2) >/dev/null && ninja -C $(1) $(3)
 ctest = ctest --test-dir $(1) --output-on-failure --no-tests=error -j$$(nproc)
 comma := ,
 
 .PHONY: all demo test test-plain test-asan test-tsan fuzz conformance conformance-full oracle bench \
 	peers lint format dist test-packages gpu-bundle gpu-check clean
 
-all: $(ENV)/.ready
+all: $(TOOLS)
 	@$(call build,$(BUILD),$(OPTIONS),$(or $(TARGET),kiln))
 
 demo: all
@@ -29,7 +31,7 @@ demo: all
 
 test: test-plain test-asan test-tsan
 
-test-plain: $(ENV)/.ready
+test-plain: $(TOOLS)
 	@$(call build,$(BUILD),$(OPTIONS)) && $(call ctest,$(BUILD))
 
 # Under these sanitizers the emulated kernels run several times as fast from clang as from gcc.
@@ -50,19 +52,19 @@ fuzz: $(ENV)/.ready
 	@$(call build,build/fuzz,$(SANITIZED)$(comma)fuzzer-no-link,fuzzers)
 	tests/fuzz/run.sh build/fuzz $(FUZZ_SECONDS)
 
-conformance: oracle
+conformance: $(TOOLS) oracle
 	@$(call build,$(BUILD),$(OPTIONS),kiln kiln-probe kiln-page-server filecoin_porep_inputs_test)
 	tests/conformance/conformance.sh $(BUILD)
 	tests/conformance/curio.sh $(BUILD)
 	tests/conformance/page.sh $(BUILD)
 
-conformance-full: oracle
+conformance-full: $(TOOLS) oracle
 	@$(call build,$(BUILD),$(OPTIONS),kiln kiln-probe)
 	tests/conformance/conformance-full.sh $(BUILD)
 
-CARGO = micromamba run -p $(RUST_ENV) env CARGO_TARGET_DIR=build/oracle cargo
+CARGO = CARGO_TARGET_DIR=build/oracle cargo
 ORACLE = --manifest-path tests/conformance/oracle/Cargo.toml
-oracle: $(ENV)/.ready $(RUST_ENV)/.ready
+oracle:
 	$(CARGO) build --release --locked $(ORACLE)
 
 # Parameters are made there one kind at a time, and take up to 68 GiB.
@@ -73,11 +75,11 @@ bench: $(if $(BUNDLE),,all)
 # The other provers of the benchmarks, for one GPU architecture: see bench/peers/README.md.
 PEERS = --manifest-path bench/peers/Cargo.toml
 PEERS_ARCH ?= sm_90
-peers: $(ENV)/.ready $(RUST_ENV)/.ready
-	CXX=x86_64-conda-linux-gnu-g++ NVCC_APPEND_FLAGS=-arch=$(PEERS_ARCH) \
+peers: $(CUDA_ENV)/.ready
+	CXX=$(CUDA_HOST) CPPFLAGS=-DNDEBUG NVCC_APPEND_FLAGS=-arch=$(PEERS_ARCH) \
 		$(CARGO) build --release --locked $(PEERS) --target-dir build/peers/$(PEERS_ARCH)
 
-lint: all $(RUST_ENV)/.ready
+lint: all
 	scripts/lint.sh $(BUILD)
 	$(CARGO) fmt --check $(ORACLE)
 	$(CARGO) fmt --check $(PEERS)
@@ -87,12 +89,13 @@ format: $(ENV)/.ready
 	git ls-files '*.c' '*.h' '*.cpp' '*.cu' '*.cuh' | xargs clang-format -i
 
 PORTABLE_BLST = $(CURDIR)/build/blst/libblst.a
-$(PORTABLE_BLST): cmake/portable-blst/Cargo.toml | $(RUST_ENV)/.ready
+$(PORTABLE_BLST): cmake/portable-blst/Cargo.toml | $(ENV)/.ready
 	rm -rf $(@D)
-	$(CARGO) build --release --locked --manifest-path $< --target-dir $(@D) -p blst
+	CC=x86_64-conda-linux-gnu-gcc \
+		$(CARGO) build --release --locked --manifest-path $< --target-dir $(@D) -p blst
 	cp $(@D)/release/build/blst-*/out/libblst.a $@
 
-dist: $(ENV)/.ready $(PORTABLE_BLST)
+dist: $(TOOLS) $(PORTABLE_BLST)
 	@$(call build,build/release,'-DCMAKE_CUDA_ARCHITECTURES=$(ARCHS)' -DBLST=$(PORTABLE_BLST),kiln)
 	scripts/dist.sh build/release/kiln
 
@@ -101,7 +104,7 @@ test-packages: dist
 	tests/deploy/packages.sh dist build/packages
 
 GPU_PROGRAMS = kiln kiln-probe kiln-faulty-daemon cuda_card_test
-gpu-bundle: $(ENV)/.ready
+gpu-bundle: $(TOOLS)
 	@$(call build,$(BUILD),$(OPTIONS),$(GPU_PROGRAMS))
 	@$(call build,build/ptx75,-DCMAKE_CUDA_ARCHITECTURES=75-virtual,kiln)
 	cp build/ptx75/kiln build/ptx75/kiln-ptx75
@@ -115,9 +118,10 @@ clean:
 	rm -rf build dist
 
 $(ENV)/.ready: environment.yml
-$(RUST_ENV)/.ready: tests/conformance/environment.yml
+$(CUDA_ENV)/.ready: environment-cuda.yml
 %/.ready:
 	@command -v micromamba >/dev/null || \
 		{ echo "micromamba is needed: https://mamba.readthedocs.io" >&2; exit 1; }
-	micromamba $(if $(wildcard $*/conda-meta),install,create) -q -y -p $* -f $^
+	rm -rf $*
+	micromamba create -q -y -p $* -f $^
 	@touch $@

@@ -1,15 +1,14 @@
-# Everything that builds, tests and lints kiln. `make` installs it under .env.
+# What builds, tests and lints kiln, apart from nvcc. `make` installs it under .env.
 name: kiln
 channels:
   - conda-forge
 dependencies:
-  - cmake
+  - cmake>=4.4
   - ninja
   - pkg-config
-  - gcc_linux-64=14
-  - gxx_linux-64=14
-  - cuda-nvcc=13.0
-  - cuda-cudart-static=13.0
+  - gcc_linux-64=16
+  - gxx_linux-64=16
+  - sysroot_linux-64=2.34 # the oldest glibc that the packages run on
   - clang-tools=22
   - clang-22 # for libFuzzer, and its own headers for clang-tidy
   - libblst
@@ -24,6 +23,6 @@ dependencies:
   - protobuf-c
   - libuv
   - libmicrohttpd
-  - libcurl=8.21.0=*_1 # later builds need libpsl, whose ICU would add 36 MB to the packages
+  - libcurl>=8.23
   - tomlplusplus
   - grpcurl

@@ -12,9 +12,11 @@ if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
     set(CMAKE_CUDA_ARCHITECTURES native)
   endif()
 endif()
-set(CMAKE_CUDA_HOST_COMPILER ${CMAKE_CXX_COMPILER})
-set(CMAKE_CUDA_STANDARD 20)
+set(CMAKE_CUDA_STANDARD 20) # the newest that nvcc 13.0 has
 enable_language(CUDA)
+# nvcc's host compiler is the older one, so it must not link, nor its libraries be searched.
+set(CMAKE_CUDA_LINKER_PREFERENCE_PROPAGATES OFF)
+set(CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES "")
 
 # The static runtime opens the driver on first use, so the program starts without one.
 find_package(CUDAToolkit REQUIRED)

@@ -10,12 +10,11 @@ export SOURCE_DATE_EPOCH
 
 # The licence of each conda-forge package that gave the bundle a library, or is linked statically.
 gather_licences() {
-    local environment name
-    environment=$(dirname "$(command -v patchelf)")/..
+    local name
     jq -r --args '
         select((.name | IN("cuda-cudart-static", "libblst")) or any(.files[]; IN($ARGS.positional[])))
         | [.name + "-" + .version, .license, .extracted_package_dir] | @tsv' \
-        "${@/#*\//lib/}" < <(cat "$environment"/conda-meta/*.json) |
+        "${@/#*\//lib/}" < <(cat .env/conda-meta/*.json .env-cuda/conda-meta/cuda-*.json) |
         while IFS=$'\t' read -r name licence folder; do
             echo "$name: $licence" >>"$tree/licenses/README"
             [[ ! -d $folder/info/licenses ]] || cp -rL "$folder/info/licenses" "$tree/licenses/$name"

@@ -4,15 +4,15 @@ use std::ops::Add;
 
 use blst::{blst_p1, blst_p1_affine, p1_affines};
 
-use crate::field::{draw_uniform, Fr, Random};
-use crate::{numbers, parallel, Result};
+use crate::field::{Fr, Random, draw_uniform};
+use crate::{Result, numbers, parallel};
 
 const RUNS: usize = 3;
 const SIZES: std::ops::RangeInclusive<u32> = 16..=27;
 /// A larger MSM repeats its bases, though each has its own place in the card's memory.
 const DISTINCT_BASES: usize = 1 << 20;
 
-extern "C" {
+unsafe extern "C" {
     fn time_msm(
         sum: &mut blst_p1,
         ms: *mut f32,

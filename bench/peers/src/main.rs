@@ -15,13 +15,21 @@ const USAGE: &str = "usage: peers kernels LG...
 
 fn main() -> ExitCode {
     // Kernels are loaded with the context, and not within the first timed call.
-    std::env::set_var("CUDA_MODULE_LOADING", "EAGER");
+    // SAFETY: there is no other thread yet.
+    unsafe { std::env::set_var("CUDA_MODULE_LOADING", "EAGER") };
     let args: Vec<String> = std::env::args().skip(1).collect();
     let result = match args.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["kernels", ref sizes @ ..] if !sizes.is_empty() => kernels::run(sizes),
-        ["prove", file, "--circuit", json, "--partitions", counts, "--full", shares] => {
-            prove::run(file, json, counts, shares)
-        }
+        [
+            "prove",
+            file,
+            "--circuit",
+            json,
+            "--partitions",
+            counts,
+            "--full",
+            shares,
+        ] => prove::run(file, json, counts, shares),
         _ => {
             eprintln!("{USAGE}");
             return ExitCode::from(2);

@@ -9,11 +9,11 @@ use std::path::Path;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-use supraseal_c2::{generate_groth16_proofs, Assignment, SRS};
+use supraseal_c2::{Assignment, SRS, generate_groth16_proofs};
 
-use crate::field::{draw, draw_uniform, Fr};
+use crate::field::{Fr, draw, draw_uniform};
 use crate::shape::Shape;
-use crate::{numbers, Result};
+use crate::{Result, numbers};
 
 /// Two affine points of G1 and one of G2.
 type Proof = [u64; 48];

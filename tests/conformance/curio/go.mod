@@ -1,6 +1,6 @@
 module kiln/tests/conformance/curio
 
-go 1.26
+go 1.27
 
 require github.com/filecoin-project/curio v1.28.4
 

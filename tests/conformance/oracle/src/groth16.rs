@@ -4,10 +4,10 @@ use std::fs::{self, File};
 use std::io::{self, BufReader, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{ensure, Context, Result};
+use anyhow::{Context, Result, ensure};
 use bellperson::groth16::{
-    create_proof, generate_parameters, prepare_verifying_key, verify_proof, Parameters, Proof,
-    VerifyingKey,
+    Parameters, Proof, VerifyingKey, create_proof, generate_parameters, prepare_verifying_key,
+    verify_proof,
 };
 use blstrs::{Bls12, G1Projective, G2Projective, Scalar};
 use ff::Field;
@@ -36,7 +36,8 @@ impl KeyFiles {
 /// Points the reference's high-level calls at `dir`. They read this setting once, so it
 /// must precede the first of them.
 pub fn use_parameter_dir(dir: &Path) {
-    std::env::set_var("FIL_PROOFS_PARAMETER_CACHE", dir);
+    // SAFETY: between the reference's calls, its threads are idle.
+    unsafe { std::env::set_var("FIL_PROOFS_PARAMETER_CACHE", dir) };
 }
 
 pub fn require_file(path: &Path) -> Result<()> {

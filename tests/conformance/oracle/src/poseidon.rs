@@ -6,7 +6,7 @@ use anyhow::Result;
 use blstrs::Scalar;
 use ff::Field;
 use filecoin_hashers::{
-    POSEIDON_CONSTANTS_11, POSEIDON_CONSTANTS_2, POSEIDON_CONSTANTS_4, POSEIDON_CONSTANTS_8,
+    POSEIDON_CONSTANTS_2, POSEIDON_CONSTANTS_4, POSEIDON_CONSTANTS_8, POSEIDON_CONSTANTS_11,
 };
 use neptune::poseidon::{Arity, Poseidon, PoseidonConstants};
 

@@ -4,10 +4,10 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Write};
 use std::path::PathBuf;
 
-use anyhow::{ensure, Context, Result};
+use anyhow::{Context, Result, ensure};
 use filecoin_proofs::{
-    add_piece, seal_pre_commit_phase1, seal_pre_commit_phase2, PieceInfo, PoRepConfig,
-    SealPreCommitOutput, SectorShapeBase, Ticket, SECTOR_SIZE_512_MIB,
+    PieceInfo, PoRepConfig, SECTOR_SIZE_512_MIB, SealPreCommitOutput, SectorShapeBase, Ticket,
+    add_piece, seal_pre_commit_phase1, seal_pre_commit_phase2,
 };
 use rand::RngCore;
 use tempfile::TempDir;
@@ -38,7 +38,8 @@ impl Replica {
         );
         let files = Files::new()?;
         // By default the table is left in /var/tmp. The setting is read once.
-        std::env::set_var("FIL_PROOFS_PARENT_CACHE", files.dir.path().join("parents"));
+        // SAFETY: between the reference's calls, its threads are idle.
+        unsafe { std::env::set_var("FIL_PROOFS_PARENT_CACHE", files.dir.path().join("parents")) };
         let pieces = files.stage(&config, rng)?;
         let labels = seal_pre_commit_phase1::<_, _, _, SectorShapeBase>(
             &config,

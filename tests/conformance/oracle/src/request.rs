@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use anyhow::{ensure, Result};
+use anyhow::{Result, ensure};
 
 use crate::circuit::{AnyCircuit, CircuitId};
-use crate::groth16::{self, require_file, use_parameter_dir, KeyFiles};
+use crate::groth16::{self, KeyFiles, require_file, use_parameter_dir};
 
 pub trait Request {
     fn circuit_id(&self) -> CircuitId;

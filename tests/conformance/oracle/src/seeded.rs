@@ -17,5 +17,5 @@ pub fn truncate(mut bytes: [u8; 32]) -> Scalar {
 }
 
 pub fn scalar(rng: &mut impl Rng) -> Scalar {
-    truncate(rng.gen())
+    truncate(rng.r#gen())
 }

@@ -6,7 +6,7 @@ use blstrs::Scalar;
 
 use crate::bitset::BitSet;
 use crate::circuit::AnyCircuit;
-use crate::stream::{self, terms, Row, Sink, Wants};
+use crate::stream::{self, Row, Sink, Wants, terms};
 
 #[derive(Default)]
 pub struct Shape {

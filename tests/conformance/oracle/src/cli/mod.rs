@@ -6,7 +6,7 @@ use std::io::{self, BufReader, BufWriter, Read};
 use std::path::{Path, PathBuf};
 use std::{error, fmt, fs};
 
-use anyhow::{bail, Context, Result};
+use anyhow::{Context, Result, bail};
 use pico_args::Arguments;
 
 use crate::circuit::{AnyCircuit, CircuitId, Kind};

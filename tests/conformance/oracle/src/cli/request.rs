@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use anyhow::{bail, ensure, Error, Result};
+use anyhow::{Error, Result, bail, ensure};
 use hex::FromHex;
 use pico_args::Arguments;
 
 use super::UsageError;
 use crate::circuit::Kind;
-use crate::porep::{SealRequest, C1};
+use crate::porep::{C1, SealRequest};
 use crate::post::{PostRequest, PostType};
 use crate::request::Request;
 use crate::sector::Sector;

@@ -3,8 +3,8 @@
 use std::fs;
 use std::path::Path;
 
-use anyhow::{ensure, Context, Result};
-use base64::prelude::{Engine, BASE64_STANDARD};
+use anyhow::{Context, Result, ensure};
+use base64::prelude::{BASE64_STANDARD, Engine};
 use filecoin_hashers::poseidon::PoseidonDomain;
 use filecoin_hashers::sha256::Sha256Domain;
 use filecoin_proofs::as_safe_commitment;

@@ -1,12 +1,12 @@
 //! The reference's verification of vanilla proofs. It derives parents node by node, so it
 //! needs no parent cache, which would take 56 GiB for a 32 GiB sector.
 
-use anyhow::{ensure, Result};
+use anyhow::{Result, ensure};
 use filecoin_proofs::parameters::public_params;
 use filecoin_proofs::{DefaultPieceHasher, DefaultTreeHasher, VanillaSealProof};
 use filecoin_proofs_api::seal::VanillaSealProof::*;
 use storage_proofs_core::proof::ProofScheme;
-use storage_proofs_porep::stacked::{generate_replica_id, StackedDrg};
+use storage_proofs_porep::stacked::{StackedDrg, generate_replica_id};
 
 use super::C1;
 use crate::circuit::Tree;

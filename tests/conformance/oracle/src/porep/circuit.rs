@@ -7,9 +7,9 @@ use filecoin_proofs_api::seal::VanillaSealProof::*;
 use storage_proofs_core::compound_proof::CompoundProof;
 use storage_proofs_porep::stacked::StackedCompound;
 
-use super::{SealType, C1};
+use super::{C1, SealType};
 use crate::circuit::{AnyCircuit, Shaped, Tree};
-use crate::sector::{with_tree, SectorSize};
+use crate::sector::{SectorSize, with_tree};
 
 type Compound<T> = StackedCompound<T, DefaultPieceHasher>;
 

@@ -39,7 +39,7 @@ fn write_case(
         miner: any_length(rng),
         number: any_length(rng),
     };
-    let (ticket, seed): ([u8; 32], [u8; 32]) = rng.gen();
+    let (ticket, seed): ([u8; 32], [u8; 32]) = rng.r#gen();
     let comm_d = seeded::scalar(rng).to_bytes_le();
     let comm_r = seeded::scalar(rng).to_bytes_le();
     let partitions = get_seal_inputs(
@@ -76,5 +76,5 @@ fn write_case(
 
 /// A number of 1 to 63 bits, so that prover ids of every length occur.
 fn any_length(rng: &mut impl Rng) -> u64 {
-    (rng.gen::<u64>() | 1 << 63) >> rng.gen_range(1..64u32)
+    (rng.r#gen::<u64>() | 1 << 63) >> rng.gen_range(1..64u32)
 }

@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use anyhow::Result;
-use filecoin_proofs::{seal_commit_phase2, SealCommitPhase1Output, VanillaSealProof};
-use filecoin_proofs_api::seal::{verify_seal, VanillaSealProof::*};
+use filecoin_proofs::{SealCommitPhase1Output, VanillaSealProof, seal_commit_phase2};
+use filecoin_proofs_api::seal::{VanillaSealProof::*, verify_seal};
 
 use super::check::check;
-use super::{circuit, C1};
+use super::{C1, circuit};
 use crate::circuit::{AnyCircuit, CircuitId, Tree};
 use crate::request::Request;
 use crate::sector::Sector;

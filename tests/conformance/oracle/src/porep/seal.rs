@@ -2,13 +2,13 @@
 
 use anyhow::Result;
 use filecoin_proofs::parameters::public_params;
-use filecoin_proofs::{seal_commit_phase1, SealCommitPhase1Output, SectorShapeBase, Ticket};
-use filecoin_proofs_api::seal::{self as api, VanillaSealProof};
+use filecoin_proofs::{SealCommitPhase1Output, SectorShapeBase, Ticket, seal_commit_phase1};
 use filecoin_proofs_api::ApiFeature;
+use filecoin_proofs_api::seal::{self as api, VanillaSealProof};
 use rand::Rng;
 
 use super::check::check;
-use super::{SealType, C1};
+use super::{C1, SealType};
 use crate::replica::Replica;
 use crate::sector::{Sector, SectorSize};
 use crate::seeded;
@@ -16,7 +16,7 @@ use crate::seeded;
 /// The data, the ticket and the challenge seed all follow from `seed`.
 pub fn seal(seal_type: SealType, sector: Sector, seed: u64) -> Result<C1> {
     let mut rng = seeded::rng("seal", seed);
-    let (ticket, challenge_seed) = rng.gen();
+    let (ticket, challenge_seed) = rng.r#gen();
 
     // The challenge rule plays no part until the commit phase.
     let mut config = seal_type.config();
@@ -84,7 +84,7 @@ impl Replica {
         let mut openings = Vec::new();
         for node in inputs.challenges(&synthetic, nodes, Some(0)) {
             let seed = loop {
-                let seed = rng.gen();
+                let seed = rng.r#gen();
                 inputs.seed = Some(seed);
                 if inputs.challenges(&interactive, nodes, Some(0))[0] == node {
                     break seed;

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use anyhow::{anyhow, ensure, Error, Result};
+use anyhow::{Error, Result, anyhow, ensure};
 use filecoin_proofs::PoRepConfig;
 use filecoin_proofs_api::RegisteredSealProof::{self, *};
 

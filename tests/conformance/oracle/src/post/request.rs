@@ -5,11 +5,11 @@ use std::path::Path;
 use anyhow::Result;
 use blstrs::Scalar;
 use filecoin_hashers::poseidon::PoseidonDomain;
-use filecoin_proofs::{as_safe_commitment, ChallengeSeed};
-use filecoin_proofs_api::{post as api, PublicReplicaInfo};
+use filecoin_proofs::{ChallengeSeed, as_safe_commitment};
+use filecoin_proofs_api::{PublicReplicaInfo, post as api};
 use storage_proofs_post::fallback::{PublicInputs, PublicSector};
 
-use super::{circuit, PostType};
+use super::{PostType, circuit};
 use crate::circuit::{AnyCircuit, CircuitId, Kind};
 use crate::groth16;
 use crate::request::Request;

@@ -34,7 +34,7 @@ pub fn seal(
             .checked_add(offset)
             .context("sector numbers run out")?;
         let sector = Sector { number, ..first };
-        replicas.push(Replica::new(config.clone(), sector, rng.gen(), &mut rng)?);
+        replicas.push(Replica::new(config.clone(), sector, rng.r#gen(), &mut rng)?);
     }
 
     let registered = post_type.registered();

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use anyhow::{ensure, Error, Result};
+use anyhow::{Error, Result, ensure};
 use filecoin_proofs::parameters::{window_post_public_params, winning_post_public_params};
 use filecoin_proofs::{PoStConfig, PoStType, SectorShapeBase};
 use filecoin_proofs_api::RegisteredPoStProof::{self, *};

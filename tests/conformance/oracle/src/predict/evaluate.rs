@@ -3,7 +3,7 @@
 
 use std::collections::HashMap;
 
-use anyhow::{ensure, Result};
+use anyhow::{Result, ensure};
 use bellperson::{Index, LinearCombination, Variable};
 use blstrs::Scalar;
 
@@ -12,7 +12,7 @@ use super::lagrange::Lagrange;
 use crate::bitset::BitSet;
 use crate::circuit::AnyCircuit;
 use crate::shape::Shape;
-use crate::stream::{self, terms, Row, Sink, Wants};
+use crate::stream::{self, Row, Sink, Wants, terms};
 
 /// A value for each of the matrices A, B and C.
 pub type Abc = [Scalar; 3];

@@ -7,8 +7,8 @@ mod lagrange;
 mod samples;
 
 use anyhow::Result;
-use bellperson::groth16::{Proof, VerifyingKey};
 use bellperson::Index;
+use bellperson::groth16::{Proof, VerifyingKey};
 use blstrs::{Bls12, G1Affine, G1Projective, G2Affine, G2Projective, Scalar};
 use ff::Field;
 use group::Group;
@@ -16,7 +16,7 @@ use group::Group;
 use crate::circuit::{AnyCircuit, CircuitId};
 use crate::shape::Shape;
 use crate::trapdoor::Trapdoor;
-use evaluate::{evaluate, Abc, Evaluation};
+use evaluate::{Abc, Evaluation, evaluate};
 use samples::{Array, Sample};
 
 pub struct Prediction {

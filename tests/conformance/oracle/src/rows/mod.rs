@@ -12,7 +12,7 @@ use sha2::{Digest, Sha256};
 use crate::circuit::AnyCircuit;
 use crate::compare::Comparer;
 use crate::shape::Shape;
-use crate::stream::{self, terms, Row, Sink, Wants};
+use crate::stream::{self, Row, Sink, Wants, terms};
 
 /// Set in the number of a private variable.
 const AUX_FLAG: u32 = 1 << 31;

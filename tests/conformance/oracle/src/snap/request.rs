@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use anyhow::{ensure, Result};
-use filecoin_proofs_api::{update as api, Commitment, PartitionProofBytes};
+use anyhow::{Result, ensure};
+use filecoin_proofs_api::{Commitment, PartitionProofBytes, update as api};
 
-use super::{circuit, UpdateType};
+use super::{UpdateType, circuit};
 use crate::circuit::{AnyCircuit, CircuitId, Kind};
 use crate::request::Request;
 use crate::vanilla::Entry;

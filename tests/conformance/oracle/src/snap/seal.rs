@@ -3,7 +3,7 @@
 use std::fs::File;
 
 use anyhow::Result;
-use filecoin_proofs::{encode_into, generate_partition_proofs, SectorShapeBase};
+use filecoin_proofs::{SectorShapeBase, encode_into, generate_partition_proofs};
 use rand::Rng;
 
 use super::{UpdateRequest, UpdateType};
@@ -17,7 +17,7 @@ use crate::seeded;
 pub fn seal(update_type: UpdateType, sector: Sector, seed: u64) -> Result<UpdateRequest> {
     let mut rng = seeded::rng("update", seed);
     let seal_config = SealType::first_of(update_type.0).config();
-    let key = Replica::new(seal_config, sector, rng.gen(), &mut rng)?;
+    let key = Replica::new(seal_config, sector, rng.r#gen(), &mut rng)?;
 
     let config = update_type.config();
     let (old, new) = (&key.files, Files::new()?);
