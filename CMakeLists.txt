@@ -57,9 +57,6 @@ kiln_module(filecoin kiln_gadgets kiln_groth16 simdjson::simdjson simdutf::simdu
 kiln_module(engine kiln_filecoin tomlplusplus::tomlplusplus)
 include(cmake/proto.cmake)
 kiln_module(rpc kiln_engine kiln_proto PkgConfig::NETWORK)
-set(page ${CMAKE_SOURCE_DIR}/src/rpc/page.html)
-set_source_files_properties(src/rpc/page.c PROPERTIES
-  COMPILE_DEFINITIONS KILN_PAGE="${page}" OBJECT_DEPENDS ${page})
 kiln_module(waterfall kiln_base)
 include(cmake/cuda.cmake)
 target_compile_definitions(kiln_engine PRIVATE $<$<BOOL:${KILN_CUDA}>:KILN_CUDA>)

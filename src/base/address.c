@@ -2,16 +2,15 @@
 
 #include <arpa/inet.h>
 #include <netdb.h>
-#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* What follows `prefix` in `text`, or NULL if it begins otherwise. */
+/* What follows `prefix` in `text`, or null if it begins otherwise. */
 static const char *after(const char *text, const char *prefix)
 {
-    return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
+    return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : nullptr;
 }
 
 void kiln_address_spell(kiln_address *a)
@@ -35,7 +34,7 @@ static bool parse_ip(kiln_address *out, const char *text)
     if (sscanf(text, ipv6 ? "[%45[^]]]:%5[0-9]%n" : "%45[^:]:%5[0-9]%n", host, digits, &length) !=
         2)
         return false;
-    unsigned long port = strtoul(digits, NULL, 10);
+    unsigned long port = strtoul(digits, nullptr, 10);
     if (text[length] || port > UINT16_MAX) return false;
     if (ipv6) {
         out->ipv6 = (struct sockaddr_in6){.sin6_family = AF_INET6, .sin6_port = htons(port)};

@@ -20,10 +20,10 @@ typedef struct {
 
 /* Reads "unix://PATH", "127.0.0.1:9820" or "[::1]:9820". Host names are not looked up.
  * KILN_EINPUT for anything else. */
-KILN_MUST_USE kiln_status kiln_address_parse(kiln_address *out, const char *text, kiln_err *err);
+[[nodiscard]] kiln_status kiln_address_parse(kiln_address *out, const char *text, kiln_err *err);
 
 /* Likewise for a client, which may put "http://" before an IP address. */
-KILN_MUST_USE kiln_status kiln_address_parse_target(kiln_address *out, const char *text,
+[[nodiscard]] kiln_status kiln_address_parse_target(kiln_address *out, const char *text,
                                                     kiln_err *err);
 
 /* Writes `text` from the other members. */

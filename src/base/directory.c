@@ -18,9 +18,8 @@ kiln_status kiln_make_parents(const char *file, kiln_err *err)
     return KILN_OK;
 }
 
-static int remove_entry(const char *path, const struct stat *info, int flag, struct FTW *place)
+static int remove_entry(const char *path, const struct stat *, int, struct FTW *)
 {
-    (void)info, (void)flag, (void)place;
     return remove(path);
 }
 

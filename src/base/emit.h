@@ -1,7 +1,6 @@
 /* Writes JSON to a stream. The caller checks the stream for errors at the end. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 
@@ -10,7 +9,7 @@ typedef struct {
     bool needs_comma;
 } kiln_emitter;
 
-/* `key` is NULL within an array and at the top. A bracket is one of "{[" or "}]". */
+/* `key` is null within an array and at the top. A bracket is one of "{[" or "}]". */
 void kiln_emit_open(kiln_emitter *e, const char *key, char bracket);
 void kiln_emit_close(kiln_emitter *e, char bracket);
 

@@ -47,7 +47,7 @@ static kiln_status read_all(int fd, uint8_t **data, size_t *size, const char *pa
 kiln_status kiln_file_read(uint8_t **data, size_t *size, const char *path, size_t limit,
                            kiln_err *err)
 {
-    *data = NULL;
+    *data = nullptr;
     *size = 0;
     int fd = open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0) return io_error(err, "open", path);
@@ -55,7 +55,7 @@ kiln_status kiln_file_read(uint8_t **data, size_t *size, const char *path, size_
     close(fd);
     if (st != KILN_OK) {
         free(*data);
-        *data = NULL;
+        *data = nullptr;
     }
     return st;
 }
@@ -88,7 +88,7 @@ static kiln_status open_output(kiln_output *out, const char *path, const char *s
                                kiln_err *err)
 {
     char temporary[PATH_MAX];
-    *out = (kiln_output){0};
+    *out = (kiln_output){};
     /* Renaming onto a device or a pipe would replace it. */
     struct stat info;
     if (stat(path, &info) == 0 && !S_ISREG(info.st_mode))

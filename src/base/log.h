@@ -4,7 +4,6 @@
  * any text: what could end or disguise a line is escaped. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 
 typedef enum {
@@ -23,11 +22,13 @@ void kiln_log_configure(kiln_log_level level, kiln_log_format format);
 /* Text:  2027-01-02T18:00:00.123Z  INFO message
  * JSON:  {"timestamp":"2027-01-02T18:00:00.123Z","level":"INFO","message":"message"}
  * Bytes outside printable ASCII become \xNN, or \u00NN in JSON. A long message is cut short. */
-void kiln_log(kiln_log_level level, const char *format, ...) __attribute__((format(printf, 2, 3)));
+[[gnu::format(printf, 2, 3)]]
+void kiln_log(kiln_log_level level, const char *format, ...);
 
 /* Writes a line for programs to read, such as TIMELINE, as it is, at any level and in either
  * format. Text from a request must go through kiln_log_field() first. */
-void kiln_log_line(const char *format, ...) __attribute__((format(printf, 1, 2)));
+[[gnu::format(printf, 1, 2)]]
+void kiln_log_line(const char *format, ...);
 
 /* Copies `text` with commas, '%' and bytes outside printable ASCII written as %NN, so that it stays
  * one field of one line. Cuts it short to fit `size`. Returns `out`. */

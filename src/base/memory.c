@@ -43,7 +43,7 @@ void *kiln_alloc_mapped(size_t bytes)
 {
     size_t alignment = bytes < HUGE_PAGE_BYTES ? CACHE_LINE_BYTES : HUGE_PAGE_BYTES;
     void *block;
-    if (posix_memalign(&block, alignment, kiln_max(bytes, 1)) != 0) return NULL;
+    if (posix_memalign(&block, alignment, kiln_max(bytes, 1)) != 0) return nullptr;
     kiln_advise_huge_pages(block, bytes);
     kiln_parallel_for(bytes, HUGE_PAGE_BYTES, touch_pages, block);
     return block;

@@ -2,7 +2,6 @@
  * ones, page faults cost as much as the work that fills them. All are released with free(). */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 
 /* Asks for huge pages under memory that was allocated elsewhere, if it is large enough. */
@@ -17,6 +16,6 @@ typedef struct {
 /* Makes room for `extra` more items. False, with the array unchanged, if memory runs out. */
 bool kiln_array_grow(kiln_array *array, size_t extra, size_t item_bytes);
 
-/* Uninitialised memory, aligned to a cache line, whose pages are already mapped. NULL if there is
+/* Uninitialised memory, aligned to a cache line, whose pages are already mapped. Null if there is
  * none. */
 void *kiln_alloc_mapped(size_t bytes);

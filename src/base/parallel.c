@@ -54,7 +54,7 @@ static void start_pool(void)
         n_threads = sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? (unsigned)CPU_COUNT(&cpus) : 1;
     for (unsigned i = 1; i < n_threads; i++) {
         pthread_t thread;
-        if (pthread_create(&thread, NULL, serve, NULL) != 0) break; /* callers do the rest */
+        if (pthread_create(&thread, nullptr, serve, nullptr) != 0) break; /* callers do the rest */
         pthread_detach(thread);
     }
 }
@@ -79,7 +79,7 @@ void kiln_parallel_for(size_t n, size_t grain, kiln_range_fn *fn, void *context)
     }
     pthread_once(&started, start_pool);
     loop l = {.fn = fn, .context = context, .n = n, .grain = grain};
-    pthread_cond_init(&l.ended, NULL);
+    pthread_cond_init(&l.ended, nullptr);
     pthread_mutex_lock(&lock);
     LIST_INSERT_HEAD(&open_loops, &l, link);
     pthread_cond_broadcast(&posted);

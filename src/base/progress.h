@@ -3,7 +3,6 @@
 
 #include "base/status.h"
 
-#include <stdbool.h>
 #include <stdint.h>
 
 typedef struct {
@@ -13,8 +12,8 @@ typedef struct {
     void *context;
 } kiln_progress;
 
-/* Reports one step. `progress` may be NULL. KILN_ECANCELED if the work is to stop. */
-KILN_MUST_USE static inline kiln_status kiln_progress_step(const kiln_progress *progress,
+/* Reports one step. `progress` may be null. KILN_ECANCELED if the work is to stop. */
+[[nodiscard]] static inline kiln_status kiln_progress_step(const kiln_progress *progress,
                                                            const char *stage, uint64_t done,
                                                            uint64_t total, kiln_err *err)
 {

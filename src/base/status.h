@@ -3,8 +3,6 @@
 
 #include <stdarg.h>
 
-#define KILN_MUST_USE __attribute__((warn_unused_result))
-
 typedef enum {
     KILN_OK = 0,
     KILN_EINPUT,   /* the request is malformed, unsupported or not a valid witness */
@@ -24,9 +22,10 @@ typedef struct {
 /* Writes the message and returns `status`. Control characters become '?', so that text quoted from
  * a request cannot forge a line. An argument may be err->message itself, to add context. */
 #define kiln_fail(err, status, ...) (kiln_err_set((err), __VA_ARGS__), (status))
-void kiln_err_set(kiln_err *err, const char *format, ...) __attribute__((format(printf, 2, 3)));
-void kiln_err_vset(kiln_err *err, const char *format, va_list args)
-    __attribute__((format(printf, 2, 0)));
+[[gnu::format(printf, 2, 3)]]
+void kiln_err_set(kiln_err *err, const char *format, ...);
+[[gnu::format(printf, 2, 0)]]
+void kiln_err_vset(kiln_err *err, const char *format, va_list args);
 
 /* Returns a failed call's status from a function that holds nothing to release. */
 #define KILN_TRY(call)                                                                             \

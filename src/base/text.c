@@ -4,13 +4,13 @@
 
 char *kiln_text_of(kiln_printer *print, const void *subject)
 {
-    char *text = NULL;
+    char *text = nullptr;
     size_t size;
     FILE *file = open_memstream(&text, &size);
-    if (!file) return NULL;
+    if (!file) return nullptr;
     print(file, subject);
     int failed = ferror(file);
     if (fclose(file) == 0 && !failed) return text;
     free(text);
-    return NULL;
+    return nullptr;
 }

@@ -2,7 +2,6 @@
 
 #include <ctype.h>
 #include <errno.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -14,7 +13,7 @@ const char *kiln_read_u64(uint64_t *number, const char *text)
     uint64_t read = strtoull(text, &end, 10);
     if (!isdigit((unsigned char)text[0]) || *end || errno != 0) return "a whole number below 2^64";
     *number = read;
-    return NULL;
+    return nullptr;
 }
 
 /* A list of units ends with a zeroed one. */
@@ -39,19 +38,27 @@ static bool read_quantity(double *out, const char *text, const unit *units, doub
 
 const char *kiln_read_size(uint64_t *bytes, const char *text)
 {
-    static const unit units[] = {
-        {"", 1},      {"B", 1},        {"KB", 1e3},     {"MB", 1e6},     {"GB", 1e9},
-        {"TB", 1e12}, {"KiB", 0x1p10}, {"MiB", 0x1p20}, {"GiB", 0x1p30}, {"TiB", 0x1p40},
-        {0}};
+    static const unit units[] = {{"", 1},
+                                 {"B", 1},
+                                 {"KB", 1e3},
+                                 {"MB", 1e6},
+                                 {"GB", 1e9},
+                                 {"TB", 1e12},
+                                 {"KiB", 0x1p10},
+                                 {"MiB", 0x1p20},
+                                 {"GiB", 0x1p30},
+                                 {"TiB", 0x1p40},
+                                 {}};
     double quantity;
     if (!read_quantity(&quantity, text, units, 0x1p64))
         return "a size such as 24GiB, 1.5GB or 4096";
     *bytes = (uint64_t)quantity;
-    return NULL;
+    return nullptr;
 }
 
 const char *kiln_read_duration(double *seconds, const char *text)
 {
-    static const unit units[] = {{"", 1}, {"ms", 1e-3}, {"s", 1}, {"m", 60}, {"h", 3600}, {0}};
-    return read_quantity(seconds, text, units, 0x1p32) ? NULL : "a duration such as 30s, 5m or 1h";
+    static const unit units[] = {{"", 1}, {"ms", 1e-3}, {"s", 1}, {"m", 60}, {"h", 3600}, {}};
+    return read_quantity(seconds, text, units, 0x1p32) ? nullptr
+                                                       : "a duration such as 30s, 5m or 1h";
 }

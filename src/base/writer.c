@@ -29,12 +29,12 @@ static void *write_piece(void *context)
     p->status = kiln_output_write_at(p->file, p->buffer, p->size, p->offset, &p->err);
     /* A hint to start the disk now, and not when the file is committed. */
     sync_file_range(p->file->fd, (off_t)p->offset, (off_t)p->size, SYNC_FILE_RANGE_WRITE);
-    return NULL;
+    return nullptr;
 }
 
 static void await(piece *p)
 {
-    if (p->running) pthread_join(p->thread, NULL);
+    if (p->running) pthread_join(p->thread, nullptr);
     p->running = false;
 }
 
@@ -57,7 +57,7 @@ kiln_status kiln_writer_new(kiln_writer **out, const kiln_output *file, size_t p
     }
     if (allocated) return KILN_OK;
     kiln_writer_free(writer);
-    *out = NULL;
+    *out = nullptr;
     return kiln_fail(err, KILN_ENOMEM, "no memory to write %s", file->path);
 }
 
@@ -83,7 +83,7 @@ void kiln_writer_submit(kiln_writer *writer, size_t size, uint64_t offset)
     writer->next = (writer->next + 1) % N_PIECES;
     p->size = size;
     p->offset = offset;
-    p->running = pthread_create(&p->thread, NULL, write_piece, p) == 0;
+    p->running = pthread_create(&p->thread, nullptr, write_piece, p) == 0;
     if (!p->running) write_piece(p);
 }
 

@@ -14,7 +14,7 @@ static const char *parse_backend(void *field, const char *text)
         *choice = KILN_BACKEND_CPU;
     else
         return "cuda or cpu";
-    return NULL;
+    return nullptr;
 }
 
 const kiln_option kiln_backend_arg_options[] = {
@@ -25,7 +25,7 @@ const kiln_option kiln_backend_arg_options[] = {
     {KILN_OPTION("vram-limit", "SIZE", kiln_parse_size, kiln_backend_args, vram_limit_bytes,
                  "use at most this much of the card's memory, such as 24GiB, and stream the keys "
                  "that do not fit")},
-    {0},
+    {},
 };
 
 kiln_status kiln_cli_backend_open(kiln_backend **out, const kiln_backend_args *args, kiln_err *err)

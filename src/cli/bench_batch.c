@@ -10,7 +10,7 @@ static const kiln_option options[] = {
     {KILN_OPTION("concurrency", "N", kiln_parse_count, kiln_load, concurrency,
                  "how many at once (default 1)"),
      .letter = 'j'},
-    {0},
+    {},
 };
 
 typedef struct {
@@ -63,7 +63,7 @@ static void print_summary(const tally *t, double elapsed_s)
 int kiln_cmd_bench_batch(int argc, char **argv)
 {
     kiln_request_args request = KILN_REQUEST_ARGS_DEFAULT;
-    kiln_run_args run = {0};
+    kiln_run_args run = {};
     tally t = {.wall.min_s = INFINITY, .prove.min_s = INFINITY};
     kiln_load load = {.concurrency = 1, .count = 3, .on_answer = print_answer, .context = &t};
     const kiln_usage usage = {

@@ -22,7 +22,7 @@ static const kiln_option OPTIONS[] = {
                  "time 2^N elements (default: 16, 18 and 20, and on a card 22 and 24)")},
     {KILN_OPTION("runs", "N", kiln_parse_count, arguments, runs,
                  "give the median of N runs (default 3)")},
-    {0},
+    {},
 };
 
 typedef struct {
@@ -181,7 +181,7 @@ done:
 int kiln_cmd_bench_kernels(int argc, char **argv)
 {
     arguments args = {.runs = 3};
-    kiln_backend_args backend = {0};
+    kiln_backend_args backend = {};
     const kiln_usage usage = {
         "bench kernels",
         "[OPTIONS]",

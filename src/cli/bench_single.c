@@ -12,7 +12,7 @@ static const kiln_option output_option[] = {
      .value = "FILE",
      .help = "where to write the proof",
      .parse = kiln_parse_text},
-    {0},
+    {},
 };
 
 static void print_proof(ProtobufCBinaryData proof)
@@ -43,8 +43,8 @@ static void print_result(void *context, const kiln_load_slot *slot)
 int kiln_cmd_bench_single(int argc, char **argv)
 {
     kiln_request_args request = KILN_REQUEST_ARGS_DEFAULT;
-    kiln_run_args run = {0};
-    const char *output = NULL;
+    kiln_run_args run = {};
+    const char *output = nullptr;
     const kiln_usage usage = {
         "bench single",
         "REQUEST [-a ADDR] [-o FILE]",
@@ -57,7 +57,7 @@ int kiln_cmd_bench_single(int argc, char **argv)
     const kiln_payload_files *files = kiln_request_args_files(&request, usage.command, false);
 
     kiln_err err;
-    kiln_proof_outcome outcome = {0};
+    kiln_proof_outcome outcome = {};
     kiln_load load = {.concurrency = 1, .count = 1, .on_answer = print_result, .context = &outcome};
     double elapsed_s;
     kiln_status st = output ? kiln_cli_check_writable(output, &err) : KILN_OK;

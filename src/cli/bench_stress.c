@@ -29,7 +29,7 @@ static const char *parse_priority(void *field, const char *text)
     for (unsigned i = 0; i < priorities->n_values; i++) {
         if (strcasecmp(text, priorities->values[i].name) != 0) continue;
         *(Cuzk__V1__Priority *)field = (Cuzk__V1__Priority)priorities->values[i].value;
-        return NULL;
+        return nullptr;
     }
     return "low, normal, high or critical";
 }
@@ -37,11 +37,11 @@ static const char *parse_priority(void *field, const char *text)
 static const kiln_option run_option_table[] = {
     {KILN_OPTION("duration", "S", kiln_parse_count, run_options, run.duration_s,
                  "end the run after this many seconds")},
-    {KILN_OPTION("drain", NULL, kiln_parse_flag, run_options, run.drain,
+    {KILN_OPTION("drain", nullptr, kiln_parse_flag, run_options, run.drain,
                  "at the end, wait for the calls that are still open")},
     {KILN_OPTION("status-ms", "MS", kiln_parse_count, run_options, status_pause_ms,
                  "also call GetStatus throughout, with this pause between calls")},
-    {0},
+    {},
 };
 
 static const kiln_option load_option_table[] = {
@@ -57,7 +57,7 @@ static const kiln_option load_option_table[] = {
                  "how long it waits after an answer before the next call")},
     {KILN_OPTION("priority", "NAME", parse_priority, load_options, priority,
                  "low, normal, high or critical (default: by the kind)")},
-    {0},
+    {},
 };
 
 /* What became of one load's calls. */
@@ -78,7 +78,7 @@ static void count_answer(void *context, const kiln_load_slot *slot)
         t->n_refused++;
         return;
     }
-    double *latencies_s = NULL;
+    double *latencies_s = nullptr;
     if (outcome.completed) {
         latencies_s = reallocarray(t->latencies_s, t->n_completed + 1, sizeof *latencies_s);
         if (!latencies_s) kiln_err_set(&outcome.error, "no memory for its latency");
@@ -195,7 +195,7 @@ static kiln_status run(stress *s, kiln_err *err)
 
 int kiln_cmd_bench_stress(int argc, char **argv)
 {
-    stress s = {0};
+    stress s = {};
     parse(&s, argc, argv);
     kiln_err err;
     kiln_status st = prepare(&s, &err);

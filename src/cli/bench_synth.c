@@ -14,7 +14,7 @@ static const kiln_option options[] = {
      .letter = 'i'},
     {KILN_OPTION("threads", "N", kiln_parse_count, arguments, n_threads,
                  "use N threads (default: one for each CPU)")},
-    {0},
+    {},
 };
 
 typedef struct {
@@ -41,7 +41,7 @@ static kiln_status time_witness(bench *b, const kiln_statement *statement, const
 {
     const kiln_circuit_type *type = statement->type.circuit;
     kiln_circuit **circuit = &b->circuits[type - kiln_circuit_types];
-    kiln_lap clock = {0};
+    kiln_lap clock = {};
     kiln_cli_lap(&clock);
     if (!*circuit) {
         KILN_TRY(kiln_circuit_type_compile(type, circuit, err));
@@ -61,7 +61,7 @@ static kiln_status time_request(bench *b, const kiln_request_args *request, cons
                                 kiln_err *err)
 {
     kiln_statement *statement;
-    kiln_lap clock = {0};
+    kiln_lap clock = {};
     kiln_cli_lap(&clock);
     KILN_TRY(kiln_request_args_decode(request, &statement, path, KILN_TO_PROVE, err));
     count_lap(b, "decode", path, kiln_cli_lap(&clock));
@@ -97,7 +97,7 @@ int kiln_cmd_bench_synth(int argc, char **argv)
     if (args.n_threads) kiln_parallel_set_threads(args.n_threads);
 
     kiln_err err;
-    bench b = {0};
+    bench b = {};
     kiln_status st = KILN_OK;
     for (size_t i = 0; st == KILN_OK && i < args.n_iterations * files->n; i++)
         st = time_request(&b, &args.request, files->paths[i % files->n], &err);

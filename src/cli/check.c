@@ -16,7 +16,7 @@ int kiln_cmd_check(int argc, char **argv)
 
     kiln_err err;
     kiln_statement *statement;
-    kiln_circuit *circuit = NULL;
+    kiln_circuit *circuit = nullptr;
     kiln_status st = kiln_request_args_decode(&request, &statement, path, KILN_TO_PROVE, &err);
     if (st == KILN_OK) st = kiln_circuit_type_compile(statement->type.circuit, &circuit, &err);
     for (uint32_t batch = 0; st == KILN_OK && batch < kiln_statement_n_batches(statement); batch++)

@@ -12,10 +12,10 @@ typedef struct {
 } arguments;
 
 static const kiln_option options[] = {
-    {KILN_OPTION("json", NULL, kiln_parse_flag, arguments, json, "print one JSON object")},
-    {KILN_OPTION("digest", NULL, kiln_parse_flag, arguments, digest,
+    {KILN_OPTION("json", nullptr, kiln_parse_flag, arguments, json, "print one JSON object")},
+    {KILN_OPTION("digest", nullptr, kiln_parse_flag, arguments, digest,
                  "add the SHA-256 of all rows, which is slow for a large circuit")},
-    {0},
+    {},
 };
 
 static void print_circuit(const arguments *args, const kiln_circuit *circuit, const char *digest)
@@ -41,7 +41,7 @@ static void print_circuit(const arguments *args, const kiln_circuit *circuit, co
 
 int kiln_cmd_circuit(int argc, char **argv)
 {
-    arguments args = {0};
+    arguments args = {};
     const kiln_usage usage = {
         "circuit",
         "ID [--json] [--digest]",

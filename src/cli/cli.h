@@ -36,7 +36,7 @@ int kiln_cmd_waterfall(int argc, char **argv);
 
 /* Options (options.c) */
 
-/* Stores an option's value at `field`. Returns NULL, or else what the value should have been, such
+/* Stores an option's value at `field`. Returns null, or else what the value should have been, such
  * as "a whole number". */
 typedef const char *kiln_parser(void *field, const char *text);
 
@@ -56,8 +56,8 @@ kiln_parser kiln_parse_duration; /* double seconds, from the likes of 90, 30s or
 
 /* A table of options ends with a zeroed one. */
 typedef struct {
-    const char *name;  /* without the dashes; NULL for the operand, the argument with no name */
-    const char *value; /* what --help calls the value; NULL if the option takes none */
+    const char *name;  /* without the dashes; null for the operand, the argument with no name */
+    const char *value; /* what --help calls the value; null if the option takes none */
     const char *help;
     kiln_parser *parse;
     size_t offset; /* of the field, in the struct that the table fills */
@@ -86,13 +86,14 @@ void kiln_cli_parse(const kiln_usage *usage, int argc, char **argv);
 
 /* Reports wrong usage that no single option shows, and ends the process. `command` is as in
  * kiln_usage, or "" for the program itself. */
-_Noreturn void kiln_cli_usage_error(const char *command, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
+[[noreturn, gnu::format(printf, 2, 3)]]
+void kiln_cli_usage_error(const char *command, const char *format, ...);
 
 /* Reporting (report.c) */
 
 /* Prints one line on standard error, after "kiln: ". Control characters become '?'. */
-void kiln_cli_note(const char *format, ...) __attribute__((format(printf, 1, 2)));
+[[gnu::format(printf, 1, 2)]]
+void kiln_cli_note(const char *format, ...);
 
 /* The exit status for a command's outcome. Prints `err` if it failed. */
 int kiln_cli_finish(kiln_status status, const kiln_err *err);
@@ -114,7 +115,7 @@ typedef struct {
 /* The time since *since, which then becomes now. Start with a zeroed one and ignore the result. */
 kiln_lap kiln_cli_lap(kiln_lap *since);
 
-/* The shortest first. With n = 0, `seconds` may be NULL. */
+/* The shortest first. With n = 0, `seconds` may be null. */
 void kiln_cli_sort_times(double *seconds, size_t n);
 
 /* The most memory that this process has had resident. */
@@ -131,10 +132,10 @@ bool kiln_cli_interrupted(void);
 /* Output files (output.c) */
 
 /* Fails now, before any long work, if kiln_cli_write() could not create the file. */
-KILN_MUST_USE kiln_status kiln_cli_check_writable(const char *path, kiln_err *err);
+[[nodiscard]] kiln_status kiln_cli_check_writable(const char *path, kiln_err *err);
 
 /* Writes the whole file or nothing, even when a signal arrives. */
-KILN_MUST_USE kiln_status kiln_cli_write(const char *path, const void *data, size_t size,
+[[nodiscard]] kiln_status kiln_cli_write(const char *path, const void *data, size_t size,
                                          kiln_err *err);
 
 /* Back ends (backend.c) */
@@ -152,5 +153,5 @@ extern const kiln_option kiln_backend_arg_options[];
 
 /* Opens the back end that was asked for. Otherwise tries the card, and failing that says why and
  * opens the CPU. The caller closes *out through its ops. */
-KILN_MUST_USE kiln_status kiln_cli_backend_open(kiln_backend **out, const kiln_backend_args *args,
+[[nodiscard]] kiln_status kiln_cli_backend_open(kiln_backend **out, const kiln_backend_args *args,
                                                 kiln_err *err);

@@ -28,7 +28,7 @@ static const kiln_option options[] = {
      .letter = 'l'},
     {KILN_OPTION("log-level", "LEVEL", kiln_parse_text, kiln_config_sources, log_level,
                  "error, warn, info, debug or trace, in place of logging.level")},
-    {0},
+    {},
 };
 
 /* A zeroed one may be stopped. */
@@ -78,7 +78,7 @@ static kiln_status start(parts *p, const kiln_config *config, const kiln_proving
     KILN_TRY(kiln_address_parse(&address, config->listen, err));
     if (config->status_listen[0])
         KILN_TRY(kiln_address_parse(&status_address, config->status_listen, err));
-    KILN_TRY(kiln_server_bind(&p->server, &address, &config->peers, NULL, err));
+    KILN_TRY(kiln_server_bind(&p->server, &address, &config->peers, nullptr, err));
 
     kiln_engine_options engine_options = kiln_engine_options_from(config);
     engine_options.proving = proving;
@@ -105,9 +105,8 @@ static kiln_status start(parts *p, const kiln_config *config, const kiln_proving
 }
 
 /* Ends the wait for a second signal by sending one. */
-static void on_drained(kiln_waiter *waiter, const kiln_answer *answer)
+static void on_drained(kiln_waiter *waiter, const kiln_answer *)
 {
-    (void)answer;
     *(atomic_bool *)waiter->context = true;
     kill(getpid(), SIGTERM);
 }
@@ -120,7 +119,7 @@ static int await_signal(const parts *p, const sigset_t *signals, double timeout_
     for (double left_s; (left_s = until_s - kiln_clock_s()) > 0;) {
         double wait_s = fmin(left_s, kiln_notify_period_s());
         const struct timespec wait = {(time_t)wait_s, (long)(fmod(wait_s, 1) * 1e9)};
-        int number = sigtimedwait(signals, NULL, &wait);
+        int number = sigtimedwait(signals, nullptr, &wait);
         if (number > 0) return number;
         free(kiln_engine_snapshot(p->engine, false));
         if (kiln_server_ping(p->server)) kiln_notify("WATCHDOG=1");
@@ -159,7 +158,7 @@ static void serve_until_signalled(const parts *p, const sigset_t *signals,
     if (!second) second = drain(p, signals, &waiter, config->shutdown_grace_s);
     if (second)
         kiln_log(KILN_LOG_WARN, "SIG%s: cancelling the jobs that are left", sigabbrev_np(second));
-    kiln_engine_drain(p->engine, NULL, 0);
+    kiln_engine_drain(p->engine, nullptr, 0);
 }
 
 static kiln_status run(parts *p, const kiln_config_sources *sources, const kiln_proving *proving,
@@ -174,7 +173,7 @@ static kiln_status run(parts *p, const kiln_config_sources *sources, const kiln_
     sigemptyset(&signals);
     sigaddset(&signals, SIGINT);
     sigaddset(&signals, SIGTERM);
-    sigprocmask(SIG_BLOCK, &signals, NULL);
+    sigprocmask(SIG_BLOCK, &signals, nullptr);
     signal(SIGPIPE, SIG_IGN);
     /* Workers inherit this. systemd would take death by SIGHUP for a clean stop, and would not
      * restart the daemon. */
@@ -201,7 +200,7 @@ int kiln_daemon_main(int argc, char **argv, const kiln_proving *proving)
     /* Otherwise malloc keeps freed requests' memory, between the jobs that are still queued. */
     mallopt(M_MMAP_THRESHOLD, 16 << 10);
 
-    parts p = {0};
+    parts p = {};
     kiln_err err;
     kiln_status st = run(&p, &sources, proving, &err);
     kiln_server_close(p.server);

@@ -9,7 +9,7 @@ static const kiln_option options[] = {
     {KILN_OPTION("config", "FILE", kiln_parse_text, kiln_config_sources, path,
                  "the daemon's file (default: " KILN_CONFIG_DEFAULT_PATH ", if it exists)"),
      .letter = 'c'},
-    {0},
+    {},
 };
 
 int kiln_cmd_doctor(int argc, char **argv)

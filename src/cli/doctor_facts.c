@@ -111,7 +111,7 @@ void kiln_doctor_gather(kiln_doctor_facts *out, const kiln_config_sources *sourc
     if (check_socket(config.listen, &err) != KILN_OK) KEEP(out->socket_failure, err);
     out->host = kiln_host_limits_read("");
     out->engine = kiln_engine_options_within(&config, out->host);
-    struct rlimit files = {0};
+    struct rlimit files = {};
     getrlimit(RLIMIT_NOFILE, &files);
     out->max_open_files = files.rlim_max;
 

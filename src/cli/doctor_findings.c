@@ -41,8 +41,8 @@ static void print_line(FILE *file, const char *format, va_list args)
     fprintf(file, "%s\n", line.message);
 }
 
-__attribute__((format(printf, 4, 5))) static void find(judge *j, severity level, const char *topic,
-                                                       const char *format, ...)
+[[gnu::format(printf, 4, 5)]]
+static void find(judge *j, severity level, const char *topic, const char *format, ...)
 {
     static const char *const words[] = {"ok", "WARN", "FAIL"};
     j->tally.n_warnings += level == WARNING;
@@ -54,7 +54,8 @@ __attribute__((format(printf, 4, 5))) static void find(judge *j, severity level,
     va_end(args);
 }
 
-__attribute__((format(printf, 2, 3))) static void advise(const judge *j, const char *format, ...)
+[[gnu::format(printf, 2, 3)]]
+static void advise(const judge *j, const char *format, ...)
 {
     fputs("      -> ", j->file);
     va_list args;

@@ -32,9 +32,9 @@ static kiln_status make_key(job *j, const kiln_circuit_type *type, const char *f
     kiln_key_paths paths;
     KILN_TRY(kiln_key_paths_of(&paths, folder, type, err));
     KILN_TRY(kiln_circuit_type_compile(type, &j->circuit, err));
-    KILN_TRY(kiln_setup_dev(j->be, paths.params, paths.vk, j->circuit, 1, NULL, err));
+    KILN_TRY(kiln_setup_dev(j->be, paths.params, paths.vk, j->circuit, 1, nullptr, err));
     KILN_TRY(kiln_keys_open_params(&j->params, folder, type, j->circuit, true, err));
-    return j->be->ops->key_load(j->be, &j->key, j->params, NULL, err);
+    return j->be->ops->key_load(j->be, &j->key, j->params, nullptr, err);
 }
 
 static kiln_status prove(job *j, kiln_trial *trial, const kiln_config *config, const char *folder,
@@ -56,7 +56,8 @@ static kiln_status prove(job *j, kiln_trial *trial, const kiln_config *config, c
     KILN_TRY(kiln_statement_decode(&j->statement, &j->fixture.request, KILN_TO_PROVE, err));
     uint8_t proof[KILN_PROOF_BYTES];
     double start_s = kiln_clock_s();
-    KILN_TRY(kiln_statement_prove(j->statement, proof, NULL, j->be, j->key, 0, NULL, NULL, err));
+    KILN_TRY(kiln_statement_prove(j->statement, proof, nullptr, j->be, j->key, 0, nullptr, nullptr,
+                                  err));
     trial->proof_s = kiln_clock_s() - start_s;
     return KILN_OK;
 }
@@ -68,9 +69,9 @@ static void record_failure(kiln_trial *trial, kiln_status status, const kiln_err
 }
 
 /* The process's end releases the job. */
-_Noreturn static void run_child(kiln_trial *trial, const kiln_config *config, const char *folder)
+[[noreturn]] static void run_child(kiln_trial *trial, const kiln_config *config, const char *folder)
 {
-    job j = {0};
+    job j = {};
     kiln_err err;
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     kiln_status st = prove(&j, trial, config, folder, &err);
@@ -99,7 +100,7 @@ static kiln_status run_apart(kiln_trial *shared, const kiln_config *config, kiln
     char folder[PATH_MAX];
     snprintf(folder, sizeof folder, "%s/kiln-doctor-XXXXXX", temporary);
     /* The child then fails to write its key, but still surveys the card. */
-    bool has_folder = mkdtemp(folder) != NULL;
+    bool has_folder = mkdtemp(folder) != nullptr;
     pid_t child = fork();
     if (child == 0) run_child(shared, config, folder);
     kiln_status st = child > 0 ? await_child(child, err)
@@ -111,7 +112,7 @@ static kiln_status run_apart(kiln_trial *shared, const kiln_config *config, kiln
 kiln_trial kiln_doctor_try(const kiln_config *config, int device)
 {
     kiln_trial *shared =
-        mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+        mmap(nullptr, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (shared == MAP_FAILED)
         return (kiln_trial){.device = device, .status = KILN_ENOMEM, .failure = "no memory"};
     shared->device = device;

@@ -27,7 +27,7 @@ static const kiln_option options[] = {
                  "WindowPoSt: how many sectors (default: a full partition)")},
     {KILN_OPTION("partition", "N", kiln_parse_u32, arguments, partition_index,
                  "WindowPoSt: the partition's index (default 0)")},
-    {0},
+    {},
 };
 
 static kiln_proof_type choose_type(const arguments *args, const char *command)
@@ -96,7 +96,7 @@ int kiln_cmd_fixture(int argc, char **argv)
         kiln_cli_usage_error(usage.command, "--sectors and --partition are for WindowPoSt");
 
     kiln_err err;
-    kiln_fixture fixture = {0};
+    kiln_fixture fixture = {};
     kiln_status st = kiln_cli_check_writable(args.output_path, &err);
     if (st == KILN_OK)
         st = shaped ? kiln_post_fixture_make(&fixture, &type, args.seed, args.n_sectors,

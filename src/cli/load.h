@@ -30,12 +30,12 @@ typedef struct kiln_load {
 } kiln_load;
 
 /* Calls to Prove, with each of `files` in turn. The daemon picks each job's id. */
-KILN_MUST_USE kiln_status kiln_load_prepare_proofs(kiln_load *load, const kiln_request_args *args,
+[[nodiscard]] kiln_status kiln_load_prepare_proofs(kiln_load *load, const kiln_request_args *args,
                                                    const kiln_payload_files *files,
                                                    Cuzk__V1__Priority priority, kiln_err *err);
 
 /* Calls to GetStatus. */
-KILN_MUST_USE kiln_status kiln_load_prepare_status(kiln_load *load, kiln_err *err);
+[[nodiscard]] kiln_status kiln_load_prepare_status(kiln_load *load, kiln_err *err);
 
 void kiln_load_release(kiln_load *load);
 
@@ -47,13 +47,13 @@ typedef struct {
 
 /* Runs until the duration is over, or until each load that has a count, if any has, has had all its
  * answers. A held signal ends it at once. KILN_EIO if the connection fails. */
-KILN_MUST_USE kiln_status kiln_loads_run(kiln_load *loads, size_t n_loads,
+[[nodiscard]] kiln_status kiln_loads_run(kiln_load *loads, size_t n_loads,
                                          const kiln_run_args *args, double *elapsed_s,
                                          kiln_err *err);
 
 /* How a call to Prove ended. */
 typedef struct {
-    const Cuzk__V1__AwaitProofResponse *result; /* never NULL; empty if the call itself failed */
+    const Cuzk__V1__AwaitProofResponse *result; /* never null; empty if the call itself failed */
     const char *status;                         /* "COMPLETED", "FAILED", or a gRPC code's name */
     bool completed;
     kiln_err error;

@@ -9,34 +9,35 @@
 #include <string.h>
 
 typedef struct {
-    const char *word, *second_word; /* the latter is NULL for a command of one word */
+    const char *word, *second_word; /* the latter is null for a command of one word */
     int (*run)(int argc, char **argv);
-    const char *summary; /* NULL for a command that people do not run */
+    const char *summary; /* Null for a command that people do not run */
 } command;
 
 static const command commands[] = {
-    {"daemon", NULL, kiln_cmd_daemon, "Serve Curio in cuzk's place"},
-    {"worker", NULL, kiln_cmd_worker, NULL},
-    {"doctor", NULL, kiln_cmd_doctor, "Check this machine, and say what to change"},
-    {"prove", NULL, kiln_cmd_prove, "Prove one request"},
-    {"verify", NULL, kiln_cmd_verify, "Verify a proof of a request"},
-    {"check", NULL, kiln_cmd_check, "Say whether a request is valid, and if not, what is wrong"},
-    {"circuit", NULL, kiln_cmd_circuit, "Print a circuit's size and digest"},
-    {"fixture", NULL, kiln_cmd_fixture, "Write a valid input without sealing a sector"},
+    {"daemon", nullptr, kiln_cmd_daemon, "Serve Curio in cuzk's place"},
+    {"worker", nullptr, kiln_cmd_worker, nullptr},
+    {"doctor", nullptr, kiln_cmd_doctor, "Check this machine, and say what to change"},
+    {"prove", nullptr, kiln_cmd_prove, "Prove one request"},
+    {"verify", nullptr, kiln_cmd_verify, "Verify a proof of a request"},
+    {"check", nullptr, kiln_cmd_check, "Say whether a request is valid, and if not, what is wrong"},
+    {"circuit", nullptr, kiln_cmd_circuit, "Print a circuit's size and digest"},
+    {"fixture", nullptr, kiln_cmd_fixture, "Write a valid input without sealing a sector"},
     {"params", "fetch", kiln_cmd_params_fetch, "Download the official parameters"},
     {"params", "verify", kiln_cmd_params_verify, "Check parameter files against their digests"},
     {"params", "prepare", kiln_cmd_params_prepare, "Derive a key with which proofs take less time"},
     {"params", "dev", kiln_cmd_params_dev, "Make unsafe parameters for development"},
-    {"status", NULL, kiln_cmd_status, "Show a daemon's cards, keys and queues"},
-    {"metrics", NULL, kiln_cmd_metrics, "Print a daemon's metrics"},
-    {"preload", NULL, kiln_cmd_preload, "Have a daemon load a circuit's keys"},
-    {"evict", NULL, kiln_cmd_evict, "Have a daemon free a circuit's keys"},
+    {"status", nullptr, kiln_cmd_status, "Show a daemon's cards, keys and queues"},
+    {"metrics", nullptr, kiln_cmd_metrics, "Print a daemon's metrics"},
+    {"preload", nullptr, kiln_cmd_preload, "Have a daemon load a circuit's keys"},
+    {"evict", nullptr, kiln_cmd_evict, "Have a daemon free a circuit's keys"},
     {"bench", "single", kiln_cmd_bench_single, "Prove one request through a daemon"},
     {"bench", "batch", kiln_cmd_bench_batch, "Measure a daemon's throughput"},
     {"bench", "stress", kiln_cmd_bench_stress, "Measure a daemon's latency under mixed load"},
     {"bench", "synth", kiln_cmd_bench_synth, "Time decoding and witness generation"},
     {"bench", "kernels", kiln_cmd_bench_kernels, "Time the MSM and NTT kernels"},
-    {"waterfall", NULL, kiln_cmd_waterfall, "Draw a daemon's log and explain the GPU's idle time"},
+    {"waterfall", nullptr, kiln_cmd_waterfall,
+     "Draw a daemon's log and explain the GPU's idle time"},
 };
 
 /* Lists the commands that begin with `group`, or all of them if it is "". */
@@ -54,7 +55,7 @@ static void print_commands(FILE *file, const char *group)
     if (!group[0]) fputs("'kiln --version' prints the version.\n", file);
 }
 
-/* `word` stood where a command of `group` should have, and may be NULL. */
+/* `word` stood where a command of `group` should have, and may be null. */
 static int no_command(const char *group, const char *word)
 {
     if (!word) {
@@ -80,7 +81,7 @@ static void postpone_address(int argc, char **argv)
 
 static int dispatch(int argc, char **argv)
 {
-    if (argc < 2) return no_command("", NULL);
+    if (argc < 2) return no_command("", nullptr);
     if (strcmp(argv[1], "--version") == 0 || strcmp(argv[1], "-V") == 0) {
         puts("kiln " KILN_VERSION);
         return KILN_EXIT_OK;

@@ -1,15 +1,14 @@
 /* kiln metrics: a daemon's metrics, in Prometheus's text format. */
 #include "cli/remote.h"
 
-static void print(const void *request, const void *response)
+static void print(const void *, const void *response)
 {
-    (void)request;
     fputs(((const Cuzk__V1__GetMetricsResponse *)response)->prometheus_text, stdout);
 }
 
 int kiln_cmd_metrics(int argc, char **argv)
 {
-    kiln_remote_args remote = {0};
+    kiln_remote_args remote = {};
     const kiln_usage usage = {
         "metrics",
         "[-a ADDR]",

@@ -10,17 +10,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *kiln_parse_flag(void *field, const char *text)
+const char *kiln_parse_flag(void *field, const char *)
 {
-    (void)text;
     *(bool *)field = true;
-    return NULL;
+    return nullptr;
 }
 
 const char *kiln_parse_text(void *field, const char *text)
 {
     *(const char **)field = text;
-    return text[0] ? NULL : "a value that is not empty";
+    return text[0] ? nullptr : "a value that is not empty";
 }
 
 const char *kiln_parse_u64(void *field, const char *text)
@@ -33,13 +32,13 @@ const char *kiln_parse_u32(void *field, const char *text)
     uint64_t n;
     if (kiln_parse_u64(&n, text) || n > UINT32_MAX) return "a whole number below 2^32";
     *(uint32_t *)field = (uint32_t)n;
-    return NULL;
+    return nullptr;
 }
 
 const char *kiln_parse_count(void *field, const char *text)
 {
     if (kiln_parse_u32(field, text) || *(uint32_t *)field == 0) return "a whole number from 1 up";
-    return NULL;
+    return nullptr;
 }
 
 const char *kiln_parse_optional(void *field, const char *text)
@@ -100,7 +99,7 @@ static void add_group(parser *p, const kiln_option *options, void *fields)
         p->entries[p->n_entries++] = (struct entry){o, (char *)fields + o->offset, code, false};
         if (o->name)
             p->names[p->n_names++] =
-                (struct option){o->name, o->value ? required_argument : no_argument, NULL, code};
+                (struct option){o->name, o->value ? required_argument : no_argument, nullptr, code};
         if (o->letter)
             sprintf(p->letters + strlen(p->letters), "%c%s", o->letter, o->value ? ":" : "");
     }
@@ -140,7 +139,7 @@ static struct entry *find_entry(parser *p, int code)
 {
     for (size_t i = 0; i < p->n_entries; i++)
         if (p->entries[i].code == code) return &p->entries[i];
-    return NULL;
+    return nullptr;
 }
 
 static void take(parser *p, int code, const char *text)
@@ -159,7 +158,7 @@ static void take(parser *p, int code, const char *text)
 void kiln_cli_parse(const kiln_usage *usage, int argc, char **argv)
 {
     static const kiln_option help_option[] = {
-        {.name = "help", .letter = 'h', .help = "print this text", .parse = kiln_parse_flag}, {0}};
+        {.name = "help", .letter = 'h', .help = "print this text", .parse = kiln_parse_flag}, {}};
     bool help = false;
     parser p = {.usage = usage,
                 .letters = "-:"}; /* operands come in order; errors are ours to print */
@@ -168,7 +167,8 @@ void kiln_cli_parse(const kiln_usage *usage, int argc, char **argv)
     add_group(&p, help_option, &help);
 
     for (int code, at = 1;
-         !help && (code = getopt_long(argc, argv, p.letters, p.names, NULL)) != -1; at = optind) {
+         !help && (code = getopt_long(argc, argv, p.letters, p.names, nullptr)) != -1;
+         at = optind) {
         if (code == ':') kiln_cli_usage_error(usage->command, "%s needs a value", argv[at]);
         if (code == '?' && find_entry(&p, optopt))
             kiln_cli_usage_error(usage->command, "'%s' takes no value", argv[at]);

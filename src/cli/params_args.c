@@ -19,7 +19,7 @@ const char *kiln_parse_sector_size(void *field, const char *text)
             strcasecmp(text, strchr(type->id, '-') + 1) != 0)
             continue;
         *(unsigned *)field |= size_bit(type);
-        return NULL;
+        return nullptr;
     }
     return "2KiB, 8MiB, 512MiB, 32GiB or 64GiB";
 }
@@ -41,11 +41,11 @@ const kiln_option kiln_params_arg_options[] = {
     {KILN_OPTION("type", "KIND", parse_kinds, kiln_params_args, kinds,
                  "porep, snap, wpost or winning; may be repeated (default: all)"),
      .letter = 't'},
-    {KILN_OPTION("vk-only", NULL, kiln_parse_flag, kiln_params_args, vk_only,
+    {KILN_OPTION("vk-only", nullptr, kiln_parse_flag, kiln_params_args, vk_only,
                  "only the .vk files, which are all that verifying needs")},
     {KILN_OPTION("manifest", "FILE", kiln_parse_text, kiln_params_args, manifest,
                  "take CIDs and digests from this parameters.json, not the built-in one")},
-    {0},
+    {},
 };
 
 const char *kiln_params_args_path(const kiln_params_args *args, char out[PATH_MAX],

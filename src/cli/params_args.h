@@ -23,7 +23,7 @@ typedef struct {
 
 /* Lists the chosen files, the proofs with deadlines first. With `only_present` it leaves out those
  * that the directory lacks. Fails as kiln_manifest_apply(), or if a path is too long. */
-KILN_MUST_USE kiln_status kiln_params_args_files(const kiln_params_args *args, kiln_key_files *out,
+[[nodiscard]] kiln_status kiln_params_args_files(const kiln_params_args *args, kiln_key_files *out,
                                                  bool only_present, kiln_err *err);
 
 /* For a file of that list. Returns `out`. */

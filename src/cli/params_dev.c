@@ -19,16 +19,16 @@ static const kiln_option options[] = {
                  "where to write the files; made if it is missing"),
      .required = true},
     {KILN_OPTION("seed", "N", kiln_parse_u64, arguments, seed, "fixes the trapdoor (default 1)")},
-    {KILN_OPTION("prepared", NULL, kiln_parse_flag, arguments, prepared,
+    {KILN_OPTION("prepared", nullptr, kiln_parse_flag, arguments, prepared,
                  "make the prepared key too, in seconds")},
-    {0},
+    {},
 };
 
 static kiln_status make_prepared(kiln_backend *be, const kiln_key_paths *paths,
                                  const kiln_circuit *circuit, uint64_t seed, kiln_err *err)
 {
     kiln_params *params;
-    kiln_output file = {0};
+    kiln_output file = {};
     KILN_TRY(kiln_params_open(&params, paths->params, circuit, err));
     kiln_status st = kiln_output_resume(&file, paths->prepared, err);
     if (st == KILN_OK) st = kiln_prepare_dev(be, &file, params, seed, &kiln_cli_progress, err);
@@ -47,7 +47,7 @@ static kiln_status make_parameters(const arguments *args, const kiln_circuit *ci
     KILN_TRY(kiln_make_parents(paths.vk, err));
     KILN_TRY(kiln_cli_backend_open(&be, &args->backend, err));
 
-    kiln_lap clock = {0};
+    kiln_lap clock = {};
     kiln_cli_lap(&clock);
     kiln_cli_hold_signals();
     kiln_status st =

@@ -14,7 +14,7 @@ static const kiln_option options[] = {
                  "give up after this many retries in a row that bring nothing (default 10)")},
     {KILN_OPTION("retry-wait", "TIME", kiln_parse_duration, kiln_fetch_options, retry_wait_s,
                  "the wait before the first of them, which doubles up to a minute (default 2s)")},
-    {0},
+    {},
 };
 
 /* The gateways point into a string that lasts as long as the process. */
@@ -59,7 +59,7 @@ static kiln_status fetch_files(const kiln_params_args *args, kiln_fetch_options 
 
 int kiln_cmd_params_fetch(int argc, char **argv)
 {
-    kiln_params_args args = {0};
+    kiln_params_args args = {};
     kiln_fetch_options fetch = {.retries = 10, .retry_wait_s = 2, .note = kiln_cli_note};
     const kiln_usage usage = {
         COMMAND,

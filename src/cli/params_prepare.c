@@ -30,13 +30,13 @@ static kiln_status prove_once(job *j, kiln_err *err)
     KILN_TRY(kiln_prepared_attach(j->params, j->file.temporary, &kiln_cli_progress, err));
     j->statement->n_partitions = j->params->batch_partitions = 1;
     KILN_TRY(j->be->ops->key_load(j->be, &j->key, j->params, &kiln_cli_progress, err));
-    return kiln_statement_prove(j->statement, proof, NULL, j->be, j->key, 0, NULL,
+    return kiln_statement_prove(j->statement, proof, nullptr, j->be, j->key, 0, nullptr,
                                 &kiln_cli_progress, err);
 }
 
 static kiln_status run(job *j, kiln_err *err)
 {
-    kiln_lap clock = {0};
+    kiln_lap clock = {};
     kiln_cli_lap(&clock);
     KILN_TRY(kiln_key_paths_of(&j->paths, j->keys.directory, j->type, err));
     KILN_TRY(kiln_circuit_type_compile(j->type, &j->circuit, err));
@@ -76,7 +76,7 @@ static void release(job *j)
 
 int kiln_cmd_params_prepare(int argc, char **argv)
 {
-    job j = {0};
+    job j = {};
     const kiln_usage usage = {
         "params prepare",
         "ID --params DIR [OPTIONS]",

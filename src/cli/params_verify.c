@@ -49,7 +49,7 @@ static kiln_status verify_files(const kiln_params_args *args, kiln_err *err)
 
 int kiln_cmd_params_verify(int argc, char **argv)
 {
-    kiln_params_args args = {0};
+    kiln_params_args args = {};
     const kiln_usage usage = {
         "params verify",
         "--params DIR [--size SIZE] [--type KIND]... [OPTIONS]",

@@ -15,8 +15,8 @@ static void print(const void *request, const void *response)
 
 int kiln_cmd_preload(int argc, char **argv)
 {
-    kiln_remote_args remote = {0};
-    const char *id = NULL;
+    kiln_remote_args remote = {};
+    const char *id = nullptr;
     const kiln_usage usage = {
         "preload",
         "-c ID [-a ADDR]",

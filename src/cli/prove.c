@@ -16,7 +16,7 @@ static const kiln_option options[] = {
     {KILN_OPTION("output", "FILE", kiln_parse_text, arguments, output_path,
                  "where to write the proof"),
      .letter = 'o', .required = true},
-    {0},
+    {},
 };
 
 /* A zeroed job may be released. */
@@ -74,7 +74,7 @@ static kiln_status prove_batches(job *j, kiln_err *err)
 {
     for (uint32_t i = 0; i < j->n_batches; i++) {
         uint8_t *proofs = j->proofs + (size_t)i * KILN_MAX_PARTITIONS * KILN_PROOF_BYTES;
-        kiln_stage_times t = {0};
+        kiln_stage_times t = {};
         KILN_TRY(kiln_statement_prove(j->statement, proofs, &t, j->be, j->key, i, j->witnesses[i],
                                       &kiln_cli_progress, err));
         j->stages.witness_s += t.witness_s;
@@ -169,7 +169,7 @@ int kiln_cmd_prove(int argc, char **argv)
     args.input_path = kiln_request_args_files(&args.request, usage.command, false)->paths[0];
 
     kiln_err err;
-    job j = {0};
+    job j = {};
     kiln_status st = run(&j, &args, &err);
     release(&j);
     return kiln_cli_finish(st, &err);

@@ -6,7 +6,7 @@ static const char *parse_address(void *field, const char *text)
 {
     kiln_err unused;
     return kiln_address_parse_target(field, text, &unused) == KILN_OK
-               ? NULL
+               ? nullptr
                : "unix://PATH, or a numeric IP:port with or without http://";
 }
 
@@ -14,7 +14,7 @@ const kiln_option kiln_remote_arg_options[] = {
     {KILN_OPTION("addr", "ADDR", parse_address, kiln_remote_args, address,
                  "the daemon: unix://PATH or IP:port (default " DEFAULT_ADDRESS ")"),
      .letter = 'a'},
-    {0},
+    {},
 };
 
 const kiln_option kiln_remote_circuit_options[] = {
@@ -24,13 +24,13 @@ const kiln_option kiln_remote_circuit_options[] = {
      .help = "the circuit, such as porep-32g",
      .parse = kiln_parse_text,
      .required = true},
-    {0},
+    {},
 };
 
 kiln_status kiln_remote_connect(kiln_client **out, const kiln_remote_args *args, kiln_err *err)
 {
     kiln_address address = args->address;
-    *out = NULL;
+    *out = nullptr;
     if (!address.size) KILN_TRY(kiln_address_parse_target(&address, DEFAULT_ADDRESS, err));
     return kiln_client_open(out, &address, err);
 }

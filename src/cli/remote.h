@@ -12,7 +12,7 @@ typedef struct {
 extern const kiln_option kiln_remote_arg_options[]; /* --addr */
 
 /* The caller closes *out. */
-KILN_MUST_USE kiln_status kiln_remote_connect(kiln_client **out, const kiln_remote_args *args,
+[[nodiscard]] kiln_status kiln_remote_connect(kiln_client **out, const kiln_remote_args *args,
                                               kiln_err *err);
 
 /* Makes one call on a connection of its own, has `print` show the response or reports the failure,

@@ -59,7 +59,7 @@ static bool show_progress(void *context, const char *stage, uint64_t done, uint6
     return !kiln_cli_interrupted();
 }
 
-const kiln_progress kiln_cli_progress = {show_progress, NULL};
+const kiln_progress kiln_cli_progress = {show_progress, nullptr};
 
 kiln_progress kiln_cli_progress_of(const char *subject)
 {
@@ -86,7 +86,7 @@ void kiln_cli_sort_times(double *seconds, size_t n)
 
 uint64_t kiln_cli_peak_memory_bytes(void)
 {
-    struct rusage usage = {0};
+    struct rusage usage = {};
     getrusage(RUSAGE_SELF, &usage);
     return (uint64_t)usage.ru_maxrss << 10;
 }

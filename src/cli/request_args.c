@@ -8,7 +8,7 @@
 const char *kiln_parse_kind(void *field, const char *text)
 {
     *(kiln_kind *)field = kiln_kind_parse(text);
-    return *(kiln_kind *)field != KILN_NO_KIND ? NULL : "porep, snap, wpost or winning";
+    return *(kiln_kind *)field != KILN_NO_KIND ? nullptr : "porep, snap, wpost or winning";
 }
 
 static const char *parse_file(void *field, const char *text)
@@ -22,7 +22,7 @@ const char *kiln_parse_hex32(void *field, const char *text)
 {
     size_t size;
     bool good = OPENSSL_hexstr2buf_ex(field, 32, &size, text, '\0') && size == 32;
-    return good ? NULL : "32 bytes in hex";
+    return good ? nullptr : "32 bytes in hex";
 }
 
 const kiln_option kiln_request_arg_options[] = {
@@ -49,7 +49,7 @@ const kiln_option kiln_request_arg_options[] = {
                  "SnapDeals: the new replica's commitment")},
     {KILN_OPTION("comm-d-new", "HEX", kiln_parse_hex32, kiln_request_args, comm_d_new,
                  "SnapDeals: the new data's commitment")},
-    {0},
+    {},
 };
 
 const kiln_payload_files *kiln_request_args_files(const kiln_request_args *args,
@@ -111,13 +111,13 @@ void kiln_request_file_release(kiln_request_file *file)
 {
     kiln_vanilla_release(&file->vanilla);
     free(file->file);
-    *file = (kiln_request_file){0};
+    *file = (kiln_request_file){};
 }
 
 kiln_status kiln_request_args_decode(const kiln_request_args *args, kiln_statement **out,
                                      const char *path, kiln_purpose purpose, kiln_err *err)
 {
-    *out = NULL;
+    *out = nullptr;
     kiln_request_file file;
     kiln_status st = kiln_request_args_read(args, &file, path, err);
     if (st == KILN_OK)
@@ -138,16 +138,16 @@ const kiln_option kiln_key_arg_options[] = {
     {KILN_OPTION("params", "DIR", kiln_parse_text, kiln_key_args, directory,
                  "the directory of .params and .vk files"),
      .required = true},
-    {KILN_OPTION("dev-params", NULL, kiln_parse_flag, kiln_key_args, dev_params,
+    {KILN_OPTION("dev-params", nullptr, kiln_parse_flag, kiln_key_args, dev_params,
                  "accept keys that are not the official ones")},
-    {0},
+    {},
 };
 
 static const char *parse_circuit_id(void *field, const char *text)
 {
     kiln_err unknown;
     return kiln_circuit_type_find(field, text, &unknown) == KILN_OK
-               ? NULL
+               ? nullptr
                : "a circuit id, such as porep-32g, snap-64g, wpost-2k or winning-512m";
 }
 
@@ -156,5 +156,5 @@ const kiln_option kiln_circuit_id_options[] = {
      .help = "the circuit: porep-, snap-, wpost- or winning-, then 2k, 8m, 512m, 32g or 64g",
      .parse = parse_circuit_id,
      .required = true},
-    {0},
+    {},
 };

@@ -40,18 +40,18 @@ typedef struct {
 
 /* Reads one of those files. Messages name it. `args` must outlive *out, which the caller releases
  * even after a failure. */
-KILN_MUST_USE kiln_status kiln_request_args_read(const kiln_request_args *args,
+[[nodiscard]] kiln_status kiln_request_args_read(const kiln_request_args *args,
                                                  kiln_request_file *out, const char *path,
                                                  kiln_err *err);
 void kiln_request_file_release(kiln_request_file *file);
 
 /* Reads it and decodes the request. The caller frees *out. */
-KILN_MUST_USE kiln_status kiln_request_args_decode(const kiln_request_args *args,
+[[nodiscard]] kiln_status kiln_request_args_decode(const kiln_request_args *args,
                                                    kiln_statement **out, const char *path,
                                                    kiln_purpose purpose, kiln_err *err);
 
 /* Passes `status` on, and puts `path` before a message that is about the input. */
-KILN_MUST_USE kiln_status kiln_cli_blame(const char *path, kiln_status status, kiln_err *err);
+[[nodiscard]] kiln_status kiln_cli_blame(const char *path, kiln_status status, kiln_err *err);
 
 kiln_parser kiln_parse_kind;  /* kiln_kind */
 kiln_parser kiln_parse_hex32; /* 32 bytes */

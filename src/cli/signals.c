@@ -18,14 +18,15 @@ void kiln_cli_hold_signals(void)
 {
     struct sigaction action = {.sa_handler = note_signal, .sa_flags = SA_RESTART};
     for (size_t i = 0; i < KILN_COUNT(held); i++) {
-        sigaction(held[i], NULL, &before[i]);
-        if (before[i].sa_handler != SIG_IGN) sigaction(held[i], &action, NULL); /* as under nohup */
+        sigaction(held[i], nullptr, &before[i]);
+        if (before[i].sa_handler != SIG_IGN)
+            sigaction(held[i], &action, nullptr); /* as under nohup */
     }
 }
 
 void kiln_cli_release_signals(void)
 {
-    for (size_t i = 0; i < KILN_COUNT(held); i++) sigaction(held[i], &before[i], NULL);
+    for (size_t i = 0; i < KILN_COUNT(held); i++) sigaction(held[i], &before[i], nullptr);
     if (!arrived) return;
     kiln_cli_progress_end();
     raise(arrived);

@@ -14,9 +14,8 @@ static void print_gpu(const Cuzk__V1__GPUStatus *gpu)
         puts("idle");
 }
 
-static void print(const void *request, const void *response)
+static void print(const void *, const void *response)
 {
-    (void)request;
     const Cuzk__V1__GetStatusResponse *s = response;
     printf("=== kiln daemon status ===\n"
            "uptime:           %" PRIu64 "s\n"
@@ -41,7 +40,7 @@ static void print(const void *request, const void *response)
 
 int kiln_cmd_status(int argc, char **argv)
 {
-    kiln_remote_args remote = {0};
+    kiln_remote_args remote = {};
     const kiln_usage usage = {
         "status",
         "[-a ADDR]",

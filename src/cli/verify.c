@@ -32,7 +32,7 @@ static const char *parse_sector(void *field, const char *text)
         kiln_parse_u64(&number, digits) || kiln_parse_hex32(&comm_r, text + length))
         return "a sector's number, a colon and 32 bytes in hex";
     kiln_post_entry_write_public(sectors->entries[sectors->n++], number, &comm_r);
-    return NULL;
+    return nullptr;
 }
 
 static const kiln_option options[] = {
@@ -41,7 +41,7 @@ static const kiln_option options[] = {
      .required = true},
     {KILN_OPTION("sector", "NUM:COMM_R", parse_sector, arguments, sectors,
                  "PoSt, in place of --vanilla: once for each sector, in the order proved")},
-    {0},
+    {},
 };
 
 static void require_sectors_alone(const kiln_request_args *request, const char *command)
@@ -67,9 +67,9 @@ static kiln_status decode_flags(kiln_statement **out, const kiln_request_args *a
 
 int kiln_cmd_verify(int argc, char **argv)
 {
-    arguments args = {0};
+    arguments args = {};
     kiln_request_args request = KILN_REQUEST_ARGS_DEFAULT;
-    kiln_key_args keys = {0};
+    kiln_key_args keys = {};
     const kiln_usage usage = {
         "verify",
         "--c1|--vanilla FILE --params DIR --proof FILE [OPTIONS]",
@@ -78,7 +78,7 @@ int kiln_cmd_verify(int argc, char **argv)
         {{options, &args}, {kiln_key_arg_options, &keys}, {kiln_request_arg_options, &request}},
     };
     kiln_cli_parse(&usage, argc, argv);
-    const char *path = NULL;
+    const char *path = nullptr;
     if (args.sectors.n > 0)
         require_sectors_alone(&request, usage.command);
     else if (request.kind != KILN_SNAP || request.c1.n + request.vanilla.n > 0)
@@ -86,8 +86,8 @@ int kiln_cmd_verify(int argc, char **argv)
 
     kiln_err err;
     kiln_statement *statement;
-    kiln_vk *vk = NULL;
-    uint8_t *proof = NULL;
+    kiln_vk *vk = nullptr;
+    uint8_t *proof = nullptr;
     size_t size = 0;
     kiln_status st =
         path ? kiln_request_args_decode(&request, &statement, path, KILN_TO_VERIFY, &err)

@@ -23,7 +23,7 @@ typedef struct {
 } analyses;
 
 static const kiln_option options[] = {
-    {KILN_OPTION(NULL, "LOG", kiln_parse_text, arguments, log,
+    {KILN_OPTION(nullptr, "LOG", kiln_parse_text, arguments, log,
                  "the daemon's standard error, or - to read it from a pipe"),
      .required = true},
     {KILN_OPTION("svg", "FILE", kiln_parse_text, arguments, svg, "also draw it as an SVG image")},
@@ -39,7 +39,7 @@ static const kiln_option options[] = {
                  "for a log that does not say which card each worker is on")},
     {KILN_OPTION("width", "N", kiln_parse_count, arguments, columns,
                  "columns to draw in, from 60 to 400 (default: the terminal's)")},
-    {0},
+    {},
 };
 
 static kiln_status read_log(kiln_wf_log *log, const arguments *args, kiln_err *err)
@@ -101,7 +101,7 @@ static void show(const analyses *all, unsigned columns)
 
 int kiln_cmd_waterfall(int argc, char **argv)
 {
-    arguments args = {0};
+    arguments args = {};
     const kiln_usage usage = {
         "waterfall",
         "LOG [--svg FILE] [--perfetto FILE] [OPTIONS]",
@@ -113,8 +113,8 @@ int kiln_cmd_waterfall(int argc, char **argv)
     kiln_cli_parse(&usage, argc, argv);
 
     kiln_err err;
-    kiln_wf_log log = {0};
-    analyses all = {0};
+    kiln_wf_log log = {};
+    analyses all = {};
     kiln_status st = read_log(&log, &args, &err);
     if (log.n_damaged)
         kiln_cli_note("TIMELINE lines skipped as cut short or malformed: %zu", log.n_damaged);

@@ -3,9 +3,8 @@
 
 #include "engine/worker/worker.h"
 
-int kiln_cmd_worker(int argc, char **argv)
+int kiln_cmd_worker(int argc, char **)
 {
-    (void)argv;
     if (argc == 1 && kiln_worker_main(&kiln_filecoin_proving)) return KILN_EXIT_OK;
     kiln_cli_usage_error("", "only 'kiln daemon' can start a worker");
 }

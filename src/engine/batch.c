@@ -135,7 +135,7 @@ void kiln_batch_on_report(kiln_seat *seat, const kiln_report *report)
 void kiln_batches_recall(kiln_seat *seat)
 {
     uint64_t culprit = seat->culprit == 0 && seat->on_card ? seat->on_card->id : seat->culprit;
-    kiln_timeline_turn(seat, NULL, 0, kiln_engine_now(seat->engine));
+    kiln_timeline_turn(seat, nullptr, 0, kiln_engine_now(seat->engine));
     for (kiln_sent_batch *batch = TAILQ_FIRST(&seat->batches), *next; batch; batch = next) {
         next = TAILQ_NEXT(batch, link);
         bool is_suspect = culprit == 0 || batch->id == culprit;

@@ -49,7 +49,7 @@ uint64_t kiln_budget_ceiling(const kiln_engine *e, kiln_priority priority)
 typedef struct {
     kiln_priority priority;
     bool pressing;
-    const kiln_key_entry *spared; /* or NULL */
+    const kiln_key_entry *spared; /* or null */
 } claim;
 
 /* A WinningPoSt has no time to load its key, which is small. */
@@ -74,7 +74,7 @@ static uint64_t least_used(const kiln_engine *e, claim c)
 static void evict_for(kiln_engine *e, uint64_t bytes, claim c)
 {
     while (kiln_budget_used(e) + bytes > kiln_budget_ceiling(e, c.priority)) {
-        kiln_key_entry *oldest = NULL;
+        kiln_key_entry *oldest = nullptr;
         for (kiln_key_entry *key = e->keys; key < e->keys + KILN_N_CIRCUIT_TYPES; key++)
             if (may_evict(key, c) && (!oldest || key->last_used_s < oldest->last_used_s))
                 oldest = key;
@@ -86,7 +86,7 @@ static void evict_for(kiln_engine *e, uint64_t bytes, claim c)
 
 bool kiln_budget_make_room(kiln_engine *e, uint64_t bytes, kiln_priority priority, bool pressing)
 {
-    claim c = {priority, pressing, NULL};
+    claim c = {priority, pressing, nullptr};
     if (bytes == 0) return true;
     if (least_used(e, c) + bytes > kiln_budget_ceiling(e, priority)) return false;
     evict_for(e, bytes, c);

@@ -4,7 +4,7 @@
 #include <cuda_runtime_api.h>
 #endif
 
-kiln_card_facts kiln_cards_survey(int device)
+kiln_card_facts kiln_cards_survey([[maybe_unused]] int device)
 {
     int n_cards = 0;
     uint64_t free_bytes = 0, total_bytes = 0;
@@ -12,11 +12,10 @@ kiln_card_facts kiln_cards_survey(int device)
     if (cudaGetDeviceCount(&n_cards) == cudaSuccess && cudaSetDevice(device) == cudaSuccess)
         cudaMemGetInfo(&free_bytes, &total_bytes);
 #endif
-    (void)device;
     return (kiln_card_facts){(uint32_t)n_cards, total_bytes, free_bytes};
 }
 
-kiln_card_versions kiln_cards_versions(int device)
+kiln_card_versions kiln_cards_versions([[maybe_unused]] int device)
 {
     int driver_cuda = 0, major = 0, minor = 0;
 #ifdef KILN_CUDA
@@ -24,6 +23,5 @@ kiln_card_versions kiln_cards_versions(int device)
     cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, device);
     cudaDeviceGetAttribute(&minor, cudaDevAttrComputeCapabilityMinor, device);
 #endif
-    (void)device;
     return (kiln_card_versions){driver_cuda, 10 * major + minor};
 }

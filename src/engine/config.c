@@ -37,8 +37,8 @@ kiln_config kiln_config_default(void)
     };
 }
 
-__attribute__((format(printf, 3, 4))) static void note(const loader *l, bool warning,
-                                                       const char *format, ...)
+[[gnu::format(printf, 3, 4)]]
+static void note(const loader *l, bool warning, const char *format, ...)
 {
     size_t n = l->notes->n_lines++;
     assert(n < KILN_COUNT(l->notes->lines));
@@ -108,7 +108,7 @@ static kiln_status read_file(loader *l, const kiln_config_sources *sources, kiln
     return st;
 }
 
-/* `source` names the flag or variable. A NULL `text` leaves the key as it is. */
+/* `source` names the flag or variable. A null `text` leaves the key as it is. */
 static kiln_status override(const loader *l, const char *key, const char *source, const char *text,
                             kiln_err *err)
 {
@@ -118,14 +118,14 @@ static kiln_status override(const loader *l, const char *key, const char *source
     return kiln_fail(err, KILN_EINPUT, "%s takes %s, not \"%.120s\"", source, expected, text);
 }
 
-/* NULL if the variable is unset or empty. */
+/* Null if the variable is unset or empty. */
 static const char *variable(char *const *environment, const char *name)
 {
     size_t length = strlen(name);
     for (char *const *e = environment; e && *e; e++)
         if (strncmp(*e, name, length) == 0 && (*e)[length] == '=' && (*e)[length + 1])
             return *e + length + 1;
-    return NULL;
+    return nullptr;
 }
 
 static kiln_status read_environment(loader *l, char *const *environment, kiln_err *err)

@@ -6,7 +6,6 @@
 #include "filecoin/types.h"
 
 #include <limits.h>
-#include <stdbool.h>
 
 #define KILN_CONFIG_DEFAULT_PATH "/data/zk/cuzk.toml"
 #define KILN_CONFIG_MAX_BYTES 65536
@@ -49,7 +48,7 @@ typedef struct {
 
 kiln_config kiln_config_default(void);
 
-/* Where settings come from. Any member may be NULL. */
+/* Where settings come from. Any member may be null. */
 typedef struct {
     const char *path;               /* --config: it must exist */
     const char *default_path;       /* read when there is no `path`, and only if it exists */
@@ -70,5 +69,5 @@ typedef struct {
  * KILN_EIO:    the file cannot be read.
  * KILN_EINPUT: it is not TOML or is too large, or a value is wrong. `err` names the file, line and
  *              key, or else the flag or variable. */
-KILN_MUST_USE kiln_status kiln_config_load(kiln_config *out, kiln_config_notes *notes,
+[[nodiscard]] kiln_status kiln_config_load(kiln_config *out, kiln_config_notes *notes,
                                            const kiln_config_sources *sources, kiln_err *err);

@@ -111,7 +111,7 @@ static bool store_log_filter(place to, const char *text)
 {
     char filter[1024], *rest = filter;
     int general = -1, ours = -1;
-    if (!store_nonempty((place){NULL, filter, sizeof filter}, text)) return false;
+    if (!store_nonempty((place){nullptr, filter, sizeof filter}, text)) return false;
     for (char *directive; (directive = strtok_r(rest, ", ", &rest));) {
         bool is_ours = strncmp(directive, "cuzk", 4) == 0 || strncmp(directive, "kiln", 4) == 0;
         const char *equals = strrchr(directive, '=');
@@ -226,7 +226,7 @@ const kiln_config_key *kiln_config_key_find(const char *name)
 {
     for (const kiln_config_key *key = keys; key < keys + KILN_COUNT(keys); key++)
         if (strcmp(key->name, name) == 0) return key;
-    return NULL;
+    return nullptr;
 }
 
 bool kiln_config_is_section(const char *name)
@@ -240,7 +240,7 @@ bool kiln_config_is_section(const char *name)
 /* Levenshtein's distance, ignoring the case of `typed`. */
 static size_t edit_distance(const char *known, const char *typed)
 {
-    size_t row[64] = {0}, n = strnlen(known, KILN_COUNT(row) - 1);
+    size_t row[64] = {}, n = strnlen(known, KILN_COUNT(row) - 1);
     for (size_t j = 0; j <= n; j++) row[j] = j;
     for (; *typed; typed++) {
         size_t diagonal = row[0]++;
@@ -261,7 +261,7 @@ static const char *last_part(const char *name)
 
 const kiln_config_key *kiln_config_key_nearest(const char *name)
 {
-    const kiln_config_key *nearest = NULL;
+    const kiln_config_key *nearest = nullptr;
     size_t least = strlen(last_part(name)) / 3 + 2;
     for (const kiln_config_key *key = keys; key < keys + KILN_COUNT(keys); key++) {
         /* Being in the wrong section, or in none, counts as one slip. */
@@ -278,10 +278,10 @@ const char *kiln_config_key_store_text(kiln_config *config, const kiln_config_ke
                                        const char *text)
 {
     /* A value that has no effect is checked all the same, into a field that is thrown away. */
-    _Alignas(uint64_t) char unused[KILN_CONFIG_TEXT_BYTES];
+    alignas(uint64_t) char unused[KILN_CONFIG_TEXT_BYTES];
     place to = key->size ? (place){config, (char *)config + key->offset, key->size}
                          : (place){config, unused, sizeof unused};
-    return key->form->store(to, text) ? NULL : key->form->expected;
+    return key->form->store(to, text) ? nullptr : key->form->expected;
 }
 
 const char *kiln_config_key_store(kiln_config *config, const kiln_toml_value **culprit,
@@ -295,5 +295,5 @@ const char *kiln_config_key_store(kiln_config *config, const kiln_toml_value **c
         if (!(f->types >> item->type & 1) || kiln_config_key_store_text(config, key, item->text))
             return f->expected;
     }
-    return NULL;
+    return nullptr;
 }

@@ -10,16 +10,16 @@ typedef struct {
     size_t offset, size; /* of its field in kiln_config; both 0 for a key that has no effect */
 } kiln_config_key;
 
-/* NULL if there is no such key. */
+/* Null if there is no such key. */
 const kiln_config_key *kiln_config_key_find(const char *name);
 
 /* Whether `name` is a section, such as "srs". */
 bool kiln_config_is_section(const char *name);
 
-/* The key that an unknown name most resembles, or NULL if none is close. */
+/* The key that an unknown name most resembles, or null if none is close. */
 const kiln_config_key *kiln_config_key_nearest(const char *name);
 
-/* Stores a value. Returns NULL, or else what *culprit, the value or one of its items, should have
+/* Stores a value. Returns null, or else what *culprit, the value or one of its items, should have
  * been. */
 const char *kiln_config_key_store(kiln_config *config, const kiln_toml_value **culprit,
                                   const kiln_config_key *key, const kiln_toml_value *value);

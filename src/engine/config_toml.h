@@ -32,5 +32,5 @@ typedef kiln_status kiln_toml_visitor(void *context, const char *key, const kiln
 /* Visits every value that is not a table with keys in it, in the order of the file, and stops at
  * the first failure. KILN_EINPUT if the text is not TOML or nests too deep: `err` then begins with
  * "PATH:LINE: " and quotes the line. */
-KILN_MUST_USE kiln_status kiln_toml_read(const char *path, const char *text, size_t size,
+[[nodiscard]] kiln_status kiln_toml_read(const char *path, const char *text, size_t size,
                                          kiln_toml_visitor *visit, void *context, kiln_err *err);

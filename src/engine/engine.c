@@ -61,13 +61,13 @@ static void *tick(void *argument)
         kiln_engine_advance(e);
     }
     pthread_mutex_unlock(&e->lock);
-    return NULL;
+    return nullptr;
 }
 
 static kiln_status start(kiln_engine *e, kiln_err *err)
 {
     const kiln_config *config = &e->options.config;
-    e->sha256 = EVP_MD_fetch(NULL, "SHA256", NULL);
+    e->sha256 = EVP_MD_fetch(nullptr, "SHA256", nullptr);
     if (!e->sha256) return kiln_fail(err, KILN_ENOMEM, "OpenSSL gave no SHA-256");
     KILN_TRY(kiln_stage_open(&e->naming, &e->lock, 1, err));
     KILN_TRY(kiln_stage_open(&e->decoding, &e->lock, 1, err));
@@ -94,8 +94,8 @@ kiln_status kiln_engine_start(kiln_engine **out, const kiln_engine_options *opti
     if (!e) return kiln_fail(err, KILN_ENOMEM, "no memory for the engine");
     e->options = *options;
     e->started_s = kiln_engine_now(e);
-    pthread_mutex_init(&e->lock, NULL);
-    pthread_cond_init(&e->changed, NULL);
+    pthread_mutex_init(&e->lock, nullptr);
+    pthread_cond_init(&e->changed, nullptr);
     TAILQ_INIT(&e->live);
     TAILQ_INIT(&e->ended);
     for (size_t i = 0; i < KILN_N_CIRCUIT_TYPES; i++) {
@@ -105,7 +105,7 @@ kiln_status kiln_engine_start(kiln_engine **out, const kiln_engine_options *opti
     kiln_status st = start(e, err);
     if (st != KILN_OK) {
         kiln_engine_stop(e);
-        *out = NULL;
+        *out = nullptr;
     }
     return st;
 }
@@ -124,7 +124,7 @@ void kiln_engine_drain(kiln_engine *engine, kiln_waiter *waiter, double grace_s)
     if (!engine->draining || deadline_s < engine->drain_deadline_s)
         engine->drain_deadline_s = deadline_s;
     engine->draining = true;
-    kiln_waiters_add(&engine->drain_waiters, waiter, NULL);
+    kiln_waiters_add(&engine->drain_waiters, waiter, nullptr);
     kiln_engine_advance(engine);
     pthread_mutex_unlock(&engine->lock);
 }
@@ -150,8 +150,8 @@ void kiln_engine_stop(kiln_engine *engine)
 {
     if (!engine) return;
     begin_to_stop(engine);
-    if (engine->has_timer) pthread_join(engine->timer, NULL);
-    for (uint32_t i = 0; i < engine->n_seats; i++) pthread_join(engine->seats[i].thread, NULL);
+    if (engine->has_timer) pthread_join(engine->timer, nullptr);
+    for (uint32_t i = 0; i < engine->n_seats; i++) pthread_join(engine->seats[i].thread, nullptr);
     kiln_stage_close(&engine->naming);
     kiln_stage_close(&engine->decoding);
     kiln_stage_close(&engine->vk_reading);

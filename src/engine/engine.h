@@ -12,11 +12,11 @@ typedef struct kiln_engine_options kiln_engine_options; /* see engine/options.h 
 
 /* Returns once every worker has opened its back end. Nothing of `options` need outlive the call but
  * what its pointers lead to. KILN_EDEVICE says why a worker could not start. */
-KILN_MUST_USE kiln_status kiln_engine_start(kiln_engine **out, const kiln_engine_options *options,
+[[nodiscard]] kiln_status kiln_engine_start(kiln_engine **out, const kiln_engine_options *options,
                                             kiln_err *err);
 
 /* Cancels whatever is left, answers its waiters, ends the workers and frees the engine. */
-void kiln_engine_stop(kiln_engine *engine); /* NULL is allowed */
+void kiln_engine_stop(kiln_engine *engine); /* Null is allowed */
 
 /* Waiters */
 
@@ -32,7 +32,7 @@ typedef struct {
     double queue_s, key_load_s, witness_s, card_s, total_s;
 } kiln_timings;
 
-/* Its pointers are never NULL, but for proof.data, and last only as long as the callback. */
+/* Its pointers are never null, but for proof.data, and last only as long as the callback. */
 typedef struct {
     kiln_outcome outcome;
     kiln_status status;  /* why it failed */
@@ -113,7 +113,7 @@ bool kiln_engine_cancel(kiln_engine *engine, const char *job_id);
 
 /* Answers KILN_COMPLETED, with timings.key_load_s, once every worker has the circuit's key.
  * KILN_FAILED: KILN_EINPUT for an unknown id, or else why the load failed.
- * `waiter` may be NULL. */
+ * `waiter` may be null. */
 void kiln_engine_preload(kiln_engine *engine, kiln_waiter *waiter, const char *circuit_id);
 
 /* Answers at once. KILN_COMPLETED: freed_bytes is 0 if the key was not loaded or is in use.
@@ -126,11 +126,11 @@ void kiln_engine_evict(kiln_engine *engine, kiln_waiter *waiter, const char *cir
 void kiln_engine_withdraw(kiln_engine *engine);
 
 /* Refuses new jobs from now on, and answers KILN_COMPLETED when none is left. Those still there
- * after `grace_s` are cancelled. A second call can shorten the grace. `waiter` may be NULL. */
+ * after `grace_s` are cancelled. A second call can shorten the grace. `waiter` may be null. */
 void kiln_engine_drain(kiln_engine *engine, kiln_waiter *waiter, double grace_s);
 
 /* Status */
 
-/* The caller frees the result, with one free(). NULL if there is no memory. Jobs and spans are the
+/* The caller frees the result, with one free(). Null if there is no memory. Jobs and spans are the
  * bulk of it, and are left out unless `detailed`. */
 kiln_snapshot *kiln_engine_snapshot(kiln_engine *engine, bool detailed);

@@ -29,12 +29,12 @@ static kiln_status digest_request(kiln_job *job, kiln_err *err)
     const uint64_t numbers[] = {r->kind,     r->registered_proof,     r->sector_number,
                                 r->miner_id, r->sector_from_envelope, r->partition_index};
     EVP_MD_CTX *hash = EVP_MD_CTX_new();
-    bool ok = hash && EVP_DigestInit_ex(hash, job->engine->sha256, NULL) &&
+    bool ok = hash && EVP_DigestInit_ex(hash, job->engine->sha256, nullptr) &&
               EVP_DigestUpdate(hash, numbers, sizeof numbers) && absorb(hash, r->vanilla_proof) &&
               absorb(hash, r->randomness) && absorb(hash, r->comm_r_old) &&
               absorb(hash, r->comm_r_new) && absorb(hash, r->comm_d_new);
     for (size_t i = 0; ok && i < r->n_vanilla_proofs; i++) ok = absorb(hash, r->vanilla_proofs[i]);
-    ok = ok && EVP_DigestFinal_ex(hash, job->digest, NULL);
+    ok = ok && EVP_DigestFinal_ex(hash, job->digest, nullptr);
     EVP_MD_CTX_free(hash);
     return ok ? KILN_OK : kiln_fail(err, KILN_ENOMEM, "no memory to hash the request");
 }
@@ -69,7 +69,7 @@ static void run_decoding(void *subject)
     kiln_job *job = subject;
     kiln_engine *e = job->engine;
     bool is_wanted = !kiln_job_has_ended(job);
-    kiln_partition *partitions = NULL;
+    kiln_partition *partitions = nullptr;
     kiln_err err;
     pthread_mutex_unlock(&e->lock);
     kiln_status st = is_wanted ? decode(job, &partitions, &err) : KILN_ECANCELED;
@@ -247,7 +247,7 @@ static kiln_admission admit(kiln_job *job, kiln_waiter *waiter, bool kept, kiln_
 static kiln_admission take(kiln_engine *e, kiln_waiter *waiter, const kiln_submission *submission,
                            bool kept, kiln_err *err)
 {
-    kiln_job *job = NULL;
+    kiln_job *job = nullptr;
     kiln_admission admission = new_job(&job, e, submission, err);
     if (admission == KILN_TAKEN) admission = admit(job, waiter, kept, err);
     if (admission != KILN_TAKEN) {

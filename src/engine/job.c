@@ -63,13 +63,13 @@ static void settle(kiln_job *job)
     if (job->n_holds > 0 || !kiln_job_has_ended(job)) return;
     kiln_job_charge(job, 0);
     kiln_statement_free(job->statement);
-    job->statement = NULL;
+    job->statement = nullptr;
     if (job->file >= 0) close(job->file);
     job->file = -1;
     if (job->key) {
         job->key->n_jobs--;
         job->key->last_used_s = kiln_engine_now(job->engine);
-        job->key = NULL;
+        job->key = nullptr;
     }
     if (job->listed) return;
     free(job->partitions);
@@ -147,7 +147,7 @@ void kiln_job_end(kiln_job *job, kiln_status status, const char *message)
                  : status == KILN_ECANCELED ? KILN_JOB_CANCELLED
                                             : KILN_JOB_FAILED;
     job->status = status;
-    job->message = status == KILN_OK ? NULL : strdup(message);
+    job->message = status == KILN_OK ? nullptr : strdup(message);
     job->ended_s = kiln_engine_now(e);
     kiln_timings *t = &job->timings;
     t->total_s = job->ended_s - job->arrived_s;

@@ -41,7 +41,7 @@ void kiln_key_drop(kiln_key_entry *key)
     key->is_owed = false;
     if (key->n_jobs > 0) return;
     kiln_vk_free(key->vk);
-    key->vk = NULL;
+    key->vk = nullptr;
 }
 
 static void answer_waiters(kiln_key_entry *key, kiln_status status)
@@ -75,7 +75,7 @@ static void run_vk_reading(void *subject)
     kiln_key_entry *key = subject;
     kiln_engine *e = key->engine;
     const kiln_config *config = &e->options.config;
-    kiln_vk *vk = NULL;
+    kiln_vk *vk = nullptr;
     kiln_err err = {""};
     pthread_mutex_unlock(&e->lock);
     kiln_status st =
@@ -157,11 +157,11 @@ static void renew_if_due(kiln_key_entry *key, kiln_seat *seat, kiln_copy *copy)
     if (copy->is_suspect && !has_batches(seat, key)) {
         kiln_log(KILN_LOG_WARN, "worker %u is loading %s afresh", seat->index, key->type->id);
         kiln_seat_order(seat, &(kiln_order){.type = KILN_ORDER_UNLOAD, .id = copy->id}, -1);
-        *copy = (kiln_copy){0};
+        *copy = (kiln_copy){};
     }
     if (copy->state == KILN_COPY_FAILED && key->n_jobs > 0 &&
         kiln_engine_now(key->engine) - copy->failed_s >= RELOAD_PAUSE_S)
-        *copy = (kiln_copy){0};
+        *copy = (kiln_copy){};
 }
 
 static void advance_copy(kiln_key_entry *key, kiln_seat *seat)
@@ -304,7 +304,7 @@ void kiln_keys_recall(kiln_seat *seat)
     }
 }
 
-/* NULL, with the waiter answered, if there is no such circuit. */
+/* Null, with the waiter answered, if there is no such circuit. */
 static kiln_key_entry *find(kiln_engine *e, kiln_waiter *waiter, const char *circuit_id)
 {
     const kiln_circuit_type *type;
@@ -313,7 +313,7 @@ static kiln_key_entry *find(kiln_engine *e, kiln_waiter *waiter, const char *cir
     if (st == KILN_OK) return &e->keys[type - kiln_circuit_types];
     kiln_waiter_answer(waiter,
                        (kiln_answer){.outcome = KILN_FAILED, .status = st, .message = err.message});
-    return NULL;
+    return nullptr;
 }
 
 static void preload(kiln_key_entry *key, kiln_waiter *waiter)
@@ -325,7 +325,7 @@ static void preload(kiln_key_entry *key, kiln_waiter *waiter)
     if (kiln_key_is_loaded(key) && is_settled(key)) {
         kiln_waiter_answer(waiter, (kiln_answer){.outcome = KILN_COMPLETED, .was_loaded = true});
     } else if (waiter) {
-        kiln_waiters_add(&key->waiters, waiter, NULL);
+        kiln_waiters_add(&key->waiters, waiter, nullptr);
         waiter->held.since_s = kiln_engine_now(e);
     }
 }

@@ -13,12 +13,12 @@
  * always speaks its daemon's protocol. */
 static kiln_status start(kiln_worker_handle *out, int socket, kiln_err *err)
 {
-    char *argv[] = {program_invocation_name, KILN_WORKER_COMMAND, NULL};
+    char *argv[] = {program_invocation_name, KILN_WORKER_COMMAND, nullptr};
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     int error = posix_spawn_file_actions_adddup2(&actions, socket, STDIN_FILENO);
     if (!error) error = posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
-    if (!error) error = posix_spawn(&out->pid, "/proc/self/exe", &actions, NULL, argv, environ);
+    if (!error) error = posix_spawn(&out->pid, "/proc/self/exe", &actions, nullptr, argv, environ);
     posix_spawn_file_actions_destroy(&actions);
     return error ? kiln_fail(err, KILN_EIO, "cannot start a process: %s", strerror(error))
                  : KILN_OK;

@@ -17,7 +17,7 @@ bool kiln_link_send(int socket, const void *message, size_t size, int file, bool
 {
     struct iovec body = {(void *)message, size};
     struct msghdr packet = {.msg_iov = &body, .msg_iovlen = 1};
-    enclosure rights = {0};
+    enclosure rights = {};
     if (file >= 0) {
         rights.header = (struct cmsghdr){
             .cmsg_len = CMSG_LEN(sizeof file), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
@@ -34,7 +34,7 @@ bool kiln_link_send(int socket, const void *message, size_t size, int file, bool
 bool kiln_link_receive(int socket, void *message, size_t size, int *file)
 {
     struct iovec body = {message, size};
-    enclosure rights = {0};
+    enclosure rights = {};
     struct msghdr packet = {.msg_iov = &body,
                             .msg_iovlen = 1,
                             .msg_control = &rights,
@@ -75,14 +75,14 @@ kiln_status kiln_statement_export(kiln_statement *statement, int *file, kiln_err
         fcntl(*file, F_ADD_SEALS, seals) != 0)
         return kiln_fail(err, KILN_ENOMEM, "cannot keep the request: %s", strerror(errno));
     free(statement->data);
-    statement->data = NULL;
+    statement->data = nullptr;
     return KILN_OK;
 }
 
 kiln_status kiln_statement_map(kiln_statement *statement, int file, kiln_err *err)
 {
-    statement->inputs = NULL;
-    uint8_t *bytes = mmap(NULL, file_bytes(statement), PROT_READ, MAP_PRIVATE, file, 0);
+    statement->inputs = nullptr;
+    uint8_t *bytes = mmap(nullptr, file_bytes(statement), PROT_READ, MAP_PRIVATE, file, 0);
     if (bytes == MAP_FAILED)
         return kiln_fail(err, KILN_ENOMEM, "the worker cannot map the request: %s",
                          strerror(errno));

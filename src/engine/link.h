@@ -94,16 +94,16 @@ typedef struct {
 bool kiln_link_send(int socket, const void *message, size_t size, int file, bool wait);
 
 /* Waits for a message of at most that size. False at the end of the stream. The caller closes
- * *file, which is -1 if none came. `file` may be NULL where none is expected. */
+ * *file, which is -1 if none came. `file` may be null where none is expected. */
 bool kiln_link_receive(int socket, void *message, size_t size, int *file);
 
 /* Moves a statement's arrays into a new file, which the caller closes. The statement keeps its
  * public inputs, and can still verify a proof. */
-KILN_MUST_USE kiln_status kiln_statement_export(kiln_statement *statement, int *file,
+[[nodiscard]] kiln_status kiln_statement_export(kiln_statement *statement, int *file,
                                                 kiln_err *err);
 
 /* Points a copy of that statement at a mapping of the file, and takes the mapping down again. */
-KILN_MUST_USE kiln_status kiln_statement_map(kiln_statement *statement, int file, kiln_err *err);
+[[nodiscard]] kiln_status kiln_statement_map(kiln_statement *statement, int file, kiln_err *err);
 void kiln_statement_unmap(kiln_statement *statement); /* harmless after a failure */
 
 /* What an exported statement takes: the file, and its own inputs. */

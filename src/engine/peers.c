@@ -51,7 +51,7 @@ kiln_peers kiln_peers_private(void)
 {
     static const char *const ranges[KILN_N_PRIVATE_RANGES] = {
         "127.0.0.0/8", "::1", "10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "fc00::/7"};
-    kiln_peers peers = {0};
+    kiln_peers peers = {};
     for (size_t i = 0; i < KILN_COUNT(ranges); i++) kiln_peers_add(&peers, ranges[i]);
     return peers;
 }

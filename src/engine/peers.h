@@ -3,8 +3,6 @@
 
 #include "base/address.h"
 
-#include <stdbool.h>
-
 #define KILN_MAX_ALLOWED 64
 #define KILN_N_PRIVATE_RANGES 6
 

@@ -19,7 +19,7 @@ static blst_p1 pose(problem *p)
 {
     const kiln_fr g = kiln_fr_from_u64(RATIO), root = kiln_fr_root_of_unity(LG_N);
     kiln_fr power = KILN_FR_ONE, gx = g, sum = KILN_FR_ZERO;
-    blst_p1 point = {0};
+    blst_p1 point = {};
     for (size_t i = 0; i < N; i++) {
         p->values[i] = power;
         blst_p1_add_or_double(&point, &point, blst_p1_generator());
@@ -29,7 +29,7 @@ static blst_p1 pose(problem *p)
         power = kiln_fr_mul(power, g);
         gx = kiln_fr_mul(gx, root);
     }
-    blst_p1s_to_affine(p->bases, (const blst_p1 *const[]){p->multiples, NULL}, N);
+    blst_p1s_to_affine(p->bases, (const blst_p1 *const[]){p->multiples, nullptr}, N);
 
     uint8_t scalar[KILN_FR_BYTES];
     kiln_fr_to_bytes(scalar, kiln_fr_mul(sum, kiln_fr_sub(power, KILN_FR_ONE)));

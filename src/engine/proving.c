@@ -79,7 +79,7 @@ static kiln_status witness(const kiln_statement *statement, kiln_witness **out,
 
 static uint64_t blocks_read(void)
 {
-    struct rusage usage = {0};
+    struct rusage usage = {};
     getrusage(RUSAGE_SELF, &usage);
     return (uint64_t)usage.ru_inblock;
 }

@@ -34,11 +34,11 @@ static kiln_seat_set seats_to_avoid(const kiln_job *job)
     return 0;
 }
 
-/* NULL if no worker that has the job's key can take more. *n_idle could all start on it now. */
+/* Null if no worker that has the job's key can take more. *n_idle could all start on it now. */
 static kiln_seat *choose_seat(kiln_job *job, unsigned *n_idle)
 {
     kiln_engine *e = job->engine;
-    kiln_seat *best = NULL;
+    kiln_seat *best = nullptr;
     unsigned fewest = KILN_BATCHES_PER_WORKER;
     kiln_seat_set avoided = seats_to_avoid(job);
     *n_idle = 0;

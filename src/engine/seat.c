@@ -67,7 +67,7 @@ static kiln_greeting greet(kiln_seat *seat)
     kiln_greeting greeting;
     pthread_mutex_unlock(&e->lock);
     if (!kiln_link_send(seat->socket, &setup, sizeof setup, -1, true) ||
-        !kiln_link_receive(seat->socket, &greeting, sizeof greeting, NULL))
+        !kiln_link_receive(seat->socket, &greeting, sizeof greeting, nullptr))
         greeting = (kiln_greeting){.status = KILN_EDEVICE};
     pthread_mutex_lock(&e->lock);
     return greeting;
@@ -80,7 +80,7 @@ static void hear(kiln_seat *seat)
     for (kiln_report report; !seat->is_dismissed;) {
         kiln_engine_advance(e);
         pthread_mutex_unlock(&e->lock);
-        bool heard = kiln_link_receive(seat->socket, &report, sizeof report, NULL);
+        bool heard = kiln_link_receive(seat->socket, &report, sizeof report, nullptr);
         pthread_mutex_lock(&e->lock);
         if (!heard) return;
         if (report.status == KILN_EDEVICE)
@@ -129,7 +129,7 @@ static void vacate(kiln_seat *seat, bool came_up)
 static void employ(kiln_seat *seat)
 {
     kiln_engine *e = seat->engine;
-    kiln_worker_handle handle = {0};
+    kiln_worker_handle handle = {};
     kiln_err err;
     if (launch(seat, &handle, &err) != KILN_OK) {
         kiln_fault_take_out(seat, 0, "%s", err.message);
@@ -175,7 +175,7 @@ static void *supervise(void *argument)
         kiln_engine_pause(e, pause_s);
     }
     pthread_mutex_unlock(&e->lock);
-    return NULL;
+    return nullptr;
 }
 
 /* Seats the devices that have none yet, all at once, and waits for their workers. */
@@ -208,6 +208,6 @@ kiln_status kiln_seats_start(kiln_engine *e, kiln_err *err)
 {
     const kiln_config *config = &e->options.config;
     if (config->n_devices > 0) return seat_devices(e, config->devices, config->n_devices, err);
-    KILN_TRY(seat_devices(e, NULL, 1, err));
-    return seat_devices(e, NULL, e->seats[0].greeting.card.n_cards, err);
+    KILN_TRY(seat_devices(e, nullptr, 1, err));
+    return seat_devices(e, nullptr, e->seats[0].greeting.card.n_cards, err);
 }

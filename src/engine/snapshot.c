@@ -152,7 +152,7 @@ static kiln_snapshot *new_detailed(const kiln_engine *e, double now_s)
         }
     kiln_snapshot *s = calloc(1, sizeof *s + n_jobs * sizeof *s->jobs + n_spans * sizeof *s->spans +
                                      n_partitions * sizeof(kiln_partition_view));
-    if (!s) return NULL;
+    if (!s) return nullptr;
     s->jobs = (kiln_job_view *)(s + 1);
     s->spans = (kiln_span *)(s->jobs + n_jobs);
     for (uint64_t i = e->n_spans - n_spans; i < e->n_spans; i++)

@@ -6,8 +6,6 @@
 
 #include "filecoin/types.h"
 
-#include <stdbool.h>
-
 #define KILN_MAX_REQUEST_ID_BYTES 256
 #define KILN_JOB_ID_BYTES (KILN_MAX_REQUEST_ID_BYTES + 24)
 #define KILN_MAX_WORKERS 32
@@ -73,7 +71,7 @@ typedef struct {
     kiln_kind kind;
     kiln_priority priority;
     kiln_job_state state;
-    const kiln_circuit_type *circuit; /* NULL, with no partitions, until it is decoded */
+    const kiln_circuit_type *circuit; /* Null, with no partitions, until it is decoded */
     double arrived_at_s;
     uint32_t n_partitions, n_done;
     const kiln_partition_view *partitions;

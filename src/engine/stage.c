@@ -5,20 +5,20 @@
 
 kiln_status kiln_thread_start(pthread_t *out, void *(*run)(void *), void *argument, kiln_err *err)
 {
-    int error = pthread_create(out, NULL, run, argument);
+    int error = pthread_create(out, nullptr, run, argument);
     return error ? kiln_fail(err, KILN_ENOMEM, "cannot start a thread: %s", strerror(error))
                  : KILN_OK;
 }
 
 static kiln_task *startable(const kiln_stage *stage)
 {
-    kiln_task *best = NULL, *task;
+    kiln_task *best = nullptr, *task;
     TAILQ_FOREACH (task, &stage->waiting, link)
         if (!best || kiln_rank_precedes(*task->rank, *best->rank)) best = task;
-    if (!best) return NULL;
+    if (!best) return nullptr;
     unsigned ahead = 0;
     for (int p = best->rank->priority; p <= KILN_CRITICAL; p++) ahead += stage->n_running[p];
-    return ahead < stage->width ? best : NULL;
+    return ahead < stage->width ? best : nullptr;
 }
 
 static void *serve(void *argument)
@@ -40,7 +40,7 @@ static void *serve(void *argument)
         stage->n_running[priority]--;
     }
     pthread_mutex_unlock(stage->lock);
-    return NULL;
+    return nullptr;
 }
 
 kiln_status kiln_stage_open(kiln_stage *stage, pthread_mutex_t *lock, unsigned width, kiln_err *err)
@@ -60,7 +60,7 @@ void kiln_stage_close(kiln_stage *stage)
     stage->closing = true;
     pthread_cond_broadcast(&stage->changed);
     pthread_mutex_unlock(stage->lock);
-    for (unsigned i = 0; i < stage->n_threads; i++) pthread_join(stage->threads[i], NULL);
+    for (unsigned i = 0; i < stage->n_threads; i++) pthread_join(stage->threads[i], nullptr);
 }
 
 void kiln_stage_post(kiln_stage *stage, kiln_task *task, void (*run)(void *subject))

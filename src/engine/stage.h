@@ -43,7 +43,7 @@ typedef struct {
 
 /* Both are called without the lock. Closing runs the tasks that are left. A zeroed stage, or one
  * that failed to open, may be closed. */
-KILN_MUST_USE kiln_status kiln_stage_open(kiln_stage *stage, pthread_mutex_t *lock, unsigned width,
+[[nodiscard]] kiln_status kiln_stage_open(kiln_stage *stage, pthread_mutex_t *lock, unsigned width,
                                           kiln_err *err);
 void kiln_stage_close(kiln_stage *stage);
 
@@ -54,5 +54,5 @@ void kiln_stage_post(kiln_stage *stage, kiln_task *task, void (*run)(void *subje
 void kiln_stage_reconsider(kiln_stage *stage);
 
 /* pthread_create(), with our kind of error. */
-KILN_MUST_USE kiln_status kiln_thread_start(pthread_t *out, void *(*run)(void *), void *argument,
+[[nodiscard]] kiln_status kiln_thread_start(pthread_t *out, void *(*run)(void *), void *argument,
                                             kiln_err *err);

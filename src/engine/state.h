@@ -20,7 +20,7 @@
 typedef struct kiln_job kiln_job;
 typedef struct kiln_seat kiln_seat;
 typedef uint32_t kiln_seat_set; /* a bit for each */
-_Static_assert(KILN_MAX_WORKERS <= 32, "a set holds every seat");
+static_assert(KILN_MAX_WORKERS <= 32, "a set holds every seat");
 
 /* Keys */
 
@@ -108,7 +108,7 @@ struct kiln_job {
     double arrived_s, decoded_s, ended_s;
     kiln_timings timings;
     kiln_status status;
-    char *message; /* or NULL */
+    char *message; /* or null */
 
     kiln_task task;
     TAILQ_ENTRY(kiln_job) link;
@@ -215,9 +215,9 @@ void kiln_engine_advance(kiln_engine *e);
 void kiln_engine_pause(kiln_engine *e, double seconds);
 
 /* waiters.c */
-void kiln_waiters_add(kiln_waiter **list, kiln_waiter *waiter, kiln_job *job); /* NULL is allowed */
+void kiln_waiters_add(kiln_waiter **list, kiln_waiter *waiter, kiln_job *job); /* Null is allowed */
 void kiln_waiters_remove(kiln_waiter *waiter);
-/* Fills in the answer's missing texts. `waiter` may be NULL, and may be in a list. */
+/* Fills in the answer's missing texts. `waiter` may be null, and may be in a list. */
 void kiln_waiter_answer(kiln_waiter *waiter, kiln_answer answer);
 void kiln_waiters_answer(kiln_waiter **list, kiln_answer answer);
 
@@ -226,7 +226,7 @@ static inline bool kiln_job_has_ended(const kiln_job *job)
 {
     return job->state >= KILN_JOB_COMPLETED;
 }
-/* The named job of that id, live or ended, or NULL. */
+/* The named job of that id, live or ended, or null. */
 kiln_job *kiln_job_find(const kiln_engine *e, const char *id);
 /* Has `waiter` answered when the job ends, or now if it has. */
 void kiln_job_attach(kiln_job *job, kiln_waiter *waiter);
@@ -253,8 +253,8 @@ void kiln_batches_recall(kiln_seat *seat); /* from a worker that has been taken 
 /* faults.c */
 #define KILN_NO_CULPRIT UINT64_MAX
 /* Dismisses the worker, if nothing has yet. Its seat then recalls its work and replaces it. */
-void kiln_fault_take_out(kiln_seat *seat, uint64_t culprit, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
+[[gnu::format(printf, 3, 4)]]
+void kiln_fault_take_out(kiln_seat *seat, uint64_t culprit, const char *format, ...);
 /* Has the range proved again, which uses up one of the job's attempts if it `counts`. This may end
  * the job, and does nothing to one that has ended. */
 void kiln_fault_retry(kiln_job *job, kiln_range range, bool counts, kiln_status status,
@@ -289,7 +289,7 @@ bool kiln_budget_admits(kiln_engine *e, uint64_t payload_bytes, kiln_priority pr
 uint64_t kiln_budget_grant_pin(kiln_key_entry *key, uint64_t wanted_bytes);
 
 /* seat.c */
-KILN_MUST_USE kiln_status kiln_seats_start(kiln_engine *e, kiln_err *err);
+[[nodiscard]] kiln_status kiln_seats_start(kiln_engine *e, kiln_err *err);
 /* Never blocks: a worker that takes no more orders is replaced. `file` may be -1. */
 void kiln_seat_order(kiln_seat *seat, const kiln_order *order, int file);
 void kiln_seat_dismiss(kiln_seat *seat);
@@ -297,7 +297,7 @@ void kiln_seat_dismiss(kiln_seat *seat);
 /* timeline.c */
 void kiln_timeline_witness_begun(kiln_sent_batch *batch, double at_s);
 void kiln_timeline_witness_ended(const kiln_seat *seat, kiln_sent_batch *batch, double at_s);
-/* As KILN_REPORT_CARD, with NULL for no batch. */
+/* As KILN_REPORT_CARD, with null for no batch. */
 void kiln_timeline_turn(kiln_seat *seat, kiln_sent_batch *batch, uint32_t partition, double at_s);
 void kiln_timeline_stage_times(kiln_seat *seat, const kiln_sent_batch *batch,
                                const kiln_stage_times *times);

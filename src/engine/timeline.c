@@ -22,8 +22,8 @@ static bool is_post(const kiln_job *job)
     return job->kind == KILN_WINDOW_POST || job->kind == KILN_WINNING_POST;
 }
 
-__attribute__((format(printf, 4, 5))) static void emit(const kiln_job *job, double at_s,
-                                                       const char *event, const char *format, ...)
+[[gnu::format(printf, 4, 5)]]
+static void emit(const kiln_job *job, double at_s, const char *event, const char *format, ...)
 {
     char id[3 * KILN_JOB_ID_BYTES], detail[96];
     va_list args;
@@ -122,7 +122,7 @@ static void end_interval(kiln_seat *seat, double at_s)
     emit_on_card(seat, at_s, "GPU_END", more);
     add_span(seat, batch->job, true, (kiln_range){batch->range.first + seat->partition, 1},
              seat->partition_began_s, at_s);
-    seat->on_card = NULL;
+    seat->on_card = nullptr;
 }
 
 /* A worker's intervals never overlap. A partition that is interrupted has several, and one that the

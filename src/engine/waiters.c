@@ -16,8 +16,8 @@ void kiln_waiters_remove(kiln_waiter *waiter)
     if (!waiter->held.link) return;
     if (waiter->held.next) waiter->held.next->held.link = waiter->held.link;
     *waiter->held.link = waiter->held.next;
-    waiter->held.link = NULL;
-    waiter->held.job = NULL;
+    waiter->held.link = nullptr;
+    waiter->held.job = nullptr;
 }
 
 void kiln_waiter_answer(kiln_waiter *waiter, kiln_answer answer)

@@ -5,8 +5,8 @@
 #include <stdio.h>
 
 /* Complains about the value that starts at `offset`, unless there has been a complaint. */
-__attribute__((format(printf, 3, 4))) static void reject(kiln_bincode *r, size_t offset,
-                                                         const char *format, ...)
+[[gnu::format(printf, 3, 4)]]
+static void reject(kiln_bincode *r, size_t offset, const char *format, ...)
 {
     if (r->status != KILN_OK) return;
     char cause[256];
@@ -43,7 +43,7 @@ kiln_word kiln_bincode_field(kiln_bincode *r, const char *name)
     take(r, &word, sizeof word, name);
     if (kiln_word_in_field(&word)) return word;
     reject(r, r->offset - sizeof word, "%s is outside the field", name);
-    return (kiln_word){{0}};
+    return (kiln_word){};
 }
 
 void kiln_bincode_count(kiln_bincode *r, size_t n, const char *noun)

@@ -36,7 +36,7 @@ void kiln_bincode_merkle_proof(kiln_bincode *r, kiln_merkle_proof *out,
                                const kiln_tree_shape *shape);
 
 /* KILN_EINPUT if anything has been amiss, or if bytes are left over. */
-KILN_MUST_USE kiln_status kiln_bincode_finish(kiln_bincode *r);
+[[nodiscard]] kiln_status kiln_bincode_finish(kiln_bincode *r);
 
 /* Each writer returns the end of what it wrote. The caller has made room. */
 uint8_t *kiln_bincode_put_u64(uint8_t *out, uint64_t n);

@@ -55,7 +55,7 @@ static bool identify(identity *out, int fd)
     if (fstat(fd, &info) != 0 || !S_ISREG(info.st_mode)) return false;
     clock_gettime(CLOCK_REALTIME, &now);
     if (llabs(ns_of(now) - ns_of(info.st_ctim)) <= LONGEST_TICK_NS)
-        nanosleep(&(struct timespec){.tv_nsec = LONGEST_TICK_NS}, NULL);
+        nanosleep(&(struct timespec){.tv_nsec = LONGEST_TICK_NS}, nullptr);
     *out = (identity){.inode = info.st_ino, .size = (uint64_t)info.st_size};
     snprintf(out->text, sizeof out->text,
              " inode=%" PRIu64 " size=%" PRIu64 " mtime=%" PRId64 " ctime=%" PRId64 "\n",
@@ -158,7 +158,7 @@ static kiln_status compute(kiln_digest *out, identity *id, int fd, const char *p
                          ? hash_pieces(hash, piece, fd, path, id->size, progress, err)
                          : kiln_fail(err, KILN_ENOMEM, "no memory to check %s", path);
     if (st == KILN_OK) {
-        EVP_DigestFinal(hash, piece, NULL);
+        EVP_DigestFinal(hash, piece, nullptr);
         *out = cut(piece);
     }
     EVP_MD_CTX_free(hash);

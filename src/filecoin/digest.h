@@ -22,19 +22,19 @@ kiln_digest kiln_digest_of(const void *data, size_t size);
 /* Hashes the file, and records nothing.
  * KILN_EIO if it is not a regular file, cannot be read or changes meanwhile; KILN_ENOMEM;
  * KILN_ECANCELED. */
-KILN_MUST_USE kiln_status kiln_digest_compute(kiln_digest *out, int fd, const char *path,
+[[nodiscard]] kiln_status kiln_digest_compute(kiln_digest *out, int fd, const char *path,
                                               const kiln_progress *progress, kiln_err *err);
 
 /* Records the digest of a file that nobody else can have written to since it was hashed. */
 void kiln_digest_record(const kiln_digest *digest, int fd, const char *path);
 
 /* Hashes the file whatever its record says, and records the result if there is a place for it. */
-KILN_MUST_USE kiln_status kiln_digest_refresh(kiln_digest *out, int fd, const char *path,
+[[nodiscard]] kiln_status kiln_digest_refresh(kiln_digest *out, int fd, const char *path,
                                               const kiln_progress *progress, kiln_err *err);
 
 /* False if there is no record of the file as it is now. */
 bool kiln_digest_recall(kiln_digest *out, int fd, const char *path);
 
 /* Recalls the digest, or else refreshes it. */
-KILN_MUST_USE kiln_status kiln_digest_find(kiln_digest *out, int fd, const char *path,
+[[nodiscard]] kiln_status kiln_digest_find(kiln_digest *out, int fd, const char *path,
                                            const kiln_progress *progress, kiln_err *err);

@@ -40,8 +40,8 @@ static bool read_range(transfer *t)
         strncasecmp(header->value, "bytes ", 6) != 0)
         return false;
     const char *slash = strchr(header->value, '/');
-    t->at = strtoull(header->value + 6, NULL, 10);
-    t->total = slash ? strtoull(slash + 1, NULL, 10) : 0;
+    t->at = strtoull(header->value + 6, nullptr, 10);
+    t->total = slash ? strtoull(slash + 1, nullptr, 10) : 0;
     return t->at <= t->size;
 }
 
@@ -61,10 +61,9 @@ static bool begin_body(transfer *t)
     return t->status == KILN_OK;
 }
 
-static size_t on_bytes(char *bytes, size_t one, size_t n, void *context)
+static size_t on_bytes(char *bytes, size_t, size_t n, void *context)
 {
     transfer *t = context;
-    (void)one;
     long code = response_code(t);
     if ((code != HTTP_OK && code != HTTP_PARTIAL) || (!t->has_begun && !begin_body(t))) return 0;
     size_t n_held = kiln_min(t->size - t->at, n);
@@ -76,17 +75,16 @@ static size_t on_bytes(char *bytes, size_t one, size_t n, void *context)
 }
 
 /* libcurl calls this about once a second even while nothing arrives. */
-static int on_progress(void *context, curl_off_t a, curl_off_t b, curl_off_t c, curl_off_t d)
+static int on_progress(void *context, curl_off_t, curl_off_t, curl_off_t, curl_off_t)
 {
     transfer *t = context;
-    (void)a, (void)b, (void)c, (void)d;
     if (t->status == KILN_OK)
         t->status = kiln_progress_step(t->progress, "downloading", t->at, t->total, t->err);
     return t->status != KILN_OK;
 }
 
 /* libcurl reads no variable for this, and its own default is a path on the machine that built it.
- * NULL leaves that default. */
+ * Null leaves that default. */
 static const char *certificates(void)
 {
     static const char *const bundles[] = {"/etc/ssl/certs/ca-certificates.crt",
@@ -96,7 +94,7 @@ static const char *certificates(void)
     if (chosen && chosen[0]) return chosen;
     for (size_t i = 0; i < KILN_COUNT(bundles); i++)
         if (access(bundles[i], R_OK) == 0) return bundles[i];
-    return NULL;
+    return nullptr;
 }
 
 /* `detail` has room for CURL_ERROR_SIZE bytes. */
@@ -108,7 +106,7 @@ static CURLcode perform(transfer *t, const char *url, char *detail)
     CURL *curl = t->curl;
     curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, detail);
     curl_easy_setopt(curl, CURLOPT_URL, url);
-    curl_easy_setopt(curl, CURLOPT_RANGE, t->size > 0 ? range : NULL);
+    curl_easy_setopt(curl, CURLOPT_RANGE, t->size > 0 ? range : nullptr);
     curl_easy_setopt(curl, CURLOPT_USERAGENT, "kiln");
     curl_easy_setopt(curl, CURLOPT_FOLLOWLOCATION, 1L);
     curl_easy_setopt(curl, CURLOPT_MAXREDIRS, 10L);

@@ -18,6 +18,6 @@ typedef struct {
  * KILN_OK:  *out says how the request went, and `err` why it failed.
  * KILN_EIO: the file cannot be written, or the disk has no room for the rest.
  * KILN_ENOMEM; KILN_ECANCELED. */
-KILN_MUST_USE kiln_status kiln_download_rest(kiln_download *out, const kiln_output *file,
+[[nodiscard]] kiln_status kiln_download_rest(kiln_download *out, const kiln_output *file,
                                              uint64_t *size, const char *url,
                                              const kiln_progress *progress, kiln_err *err);

@@ -11,7 +11,7 @@ typedef struct {
     uint32_t retries;    /* after so many more requests in a row have brought nothing, it fails */
     double retry_wait_s; /* before the first of those; it doubles for each */
     const kiln_progress *progress;
-    void (*note)(const char *format, ...) __attribute__((format(printf, 1, 2))); /* of setbacks */
+    [[gnu::format(printf, 1, 2)]] void (*note)(const char *format, ...); /* of setbacks */
 } kiln_fetch_options;
 
 /* Those of Curio and of Lotus. */
@@ -27,5 +27,5 @@ typedef struct {
  * KILN_EIO:     the gateways failed, or the file cannot be written.
  * KILN_EPARAMS: they keep sending other bytes.
  * KILN_ENOMEM; KILN_ECANCELED. */
-KILN_MUST_USE kiln_status kiln_fetch(bool *downloaded, const char *path, const kiln_key_file *file,
+[[nodiscard]] kiln_status kiln_fetch(bool *downloaded, const char *path, const kiln_key_file *file,
                                      const kiln_fetch_options *options, kiln_err *err);

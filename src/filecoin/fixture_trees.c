@@ -167,7 +167,7 @@ kiln_merkle_proof kiln_periodic_tree_open(const kiln_periodic_tree *tree, uint32
 void kiln_periodic_tree_release(kiln_periodic_tree *tree)
 {
     for (size_t i = 0; i < KILN_COUNT(tree->levels); i++) free(tree->levels[i]);
-    *tree = (kiln_periodic_tree){0};
+    *tree = (kiln_periodic_tree){};
 }
 
 static kiln_word sparse_node(const void *context, unsigned height, uint32_t index)
@@ -229,5 +229,5 @@ kiln_merkle_proof kiln_sparse_tree_open(const kiln_sparse_tree *tree, uint32_t i
 void kiln_sparse_tree_release(kiln_sparse_tree *tree)
 {
     for (size_t i = 0; i < KILN_COUNT(tree->levels); i++) free(tree->levels[i].nodes);
-    *tree = (kiln_sparse_tree){0};
+    *tree = (kiln_sparse_tree){};
 }

@@ -18,14 +18,14 @@ typedef struct {
 } kiln_periodic_tree;
 
 /* Tree D, over random data. */
-KILN_MUST_USE kiln_status kiln_periodic_data_build(kiln_periodic_tree *out,
+[[nodiscard]] kiln_status kiln_periodic_data_build(kiln_periodic_tree *out,
                                                    const kiln_sector_size *size,
                                                    const kiln_word *seed, kiln_err *err);
 
 /* Tree R, with the same ranges and periods. `leaf` is asked for the first period of each range,
  * from several threads, and gives field elements. */
 typedef kiln_word kiln_leaf_fn(const void *context, uint32_t index);
-KILN_MUST_USE kiln_status kiln_periodic_replica_build(kiln_periodic_tree *out,
+[[nodiscard]] kiln_status kiln_periodic_replica_build(kiln_periodic_tree *out,
                                                       const kiln_sector_size *size,
                                                       kiln_leaf_fn *leaf, const void *context,
                                                       kiln_err *err);
@@ -52,7 +52,7 @@ typedef struct {
 } kiln_sparse_tree;
 
 /* `leaves` are in strictly ascending order of index, and are copied. */
-KILN_MUST_USE kiln_status kiln_sparse_tree_build(kiln_sparse_tree *out,
+[[nodiscard]] kiln_status kiln_sparse_tree_build(kiln_sparse_tree *out,
                                                  const kiln_tree_shape *shape,
                                                  const kiln_tree_node *leaves, size_t n_leaves,
                                                  const kiln_word *seed, kiln_err *err);

@@ -9,11 +9,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "integers are hashed as they are stored");
+static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "integers are hashed as they are stored");
 
 kiln_word kiln_word_from_u64(uint64_t n)
 {
-    kiln_word word = {{0}};
+    kiln_word word = {};
     memcpy(word.bytes, &n, sizeof n);
     return word;
 }
@@ -76,7 +76,7 @@ static void require_blake2b(bool worked)
 
 void kiln_blake2b_512(uint8_t out[64], const void *data, size_t size)
 {
-    require_blake2b(EVP_Digest(data, size, out, NULL, EVP_blake2b512(), NULL));
+    require_blake2b(EVP_Digest(data, size, out, nullptr, EVP_blake2b512(), nullptr));
 }
 
 kiln_word kiln_blake2b_256_keyed(const char *key, const void *data, size_t size)
@@ -84,8 +84,8 @@ kiln_word kiln_blake2b_256_keyed(const char *key, const void *data, size_t size)
     kiln_word digest;
     size_t digest_bytes = sizeof digest;
     OSSL_PARAM params[] = {OSSL_PARAM_size_t(OSSL_MAC_PARAM_SIZE, &digest_bytes), OSSL_PARAM_END};
-    require_blake2b(EVP_Q_mac(NULL, "BLAKE2BMAC", NULL, NULL, params, key, strlen(key), data, size,
-                              digest.bytes, sizeof digest, NULL));
+    require_blake2b(EVP_Q_mac(nullptr, "BLAKE2BMAC", nullptr, nullptr, params, key, strlen(key),
+                              data, size, digest.bytes, sizeof digest, nullptr));
     return digest;
 }
 

@@ -6,7 +6,6 @@
 
 #include "base/status.h"
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -23,20 +22,20 @@ typedef struct {
 /* Parses and validates all of `text`, which is not kept. `name` is what messages call the document,
  * and must outlive it. The caller frees root->document even after a failure.
  * KILN_EINPUT if it is not JSON, or is nested too deeply; KILN_ENOMEM. */
-KILN_MUST_USE kiln_status kiln_json_parse(kiln_json *root, const char *name, const uint8_t *text,
+[[nodiscard]] kiln_status kiln_json_parse(kiln_json *root, const char *name, const uint8_t *text,
                                           size_t size, kiln_err *err);
 
 /* Likewise, for the document that a string holds in padded base64. */
-KILN_MUST_USE kiln_status kiln_json_parse_base64(kiln_json *root, const char *name,
+[[nodiscard]] kiln_status kiln_json_parse_base64(kiln_json *root, const char *name,
                                                  kiln_json string, kiln_err *err);
-void kiln_json_free(kiln_json_document *document); /* NULL is allowed */
+void kiln_json_free(kiln_json_document *document); /* Null is allowed */
 
 /* KILN_EINPUT, with the place and the cause, if anything has been amiss in the value's document. */
-KILN_MUST_USE kiln_status kiln_json_status(kiln_json value, kiln_err *err);
+[[nodiscard]] kiln_status kiln_json_status(kiln_json value, kiln_err *err);
 
 /* Notes a complaint about a value. It follows the value's place: "is not a field element". */
-void kiln_json_reject(kiln_json value, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
+[[gnu::format(printf, 2, 3)]]
+void kiln_json_reject(kiln_json value, const char *format, ...);
 
 bool kiln_json_has(kiln_json object, const char *key);
 

@@ -42,14 +42,14 @@ static kiln_status decode_vk(kiln_vk **out, const char *path, const uint8_t *byt
     if (st != KILN_OK) return kiln_fail(err, st, "%s: %s", path, err->message);
     if (used == size) return KILN_OK;
     kiln_vk_free(*out);
-    *out = NULL;
+    *out = nullptr;
     return kiln_fail(err, KILN_EPARAMS, "%s has %zu bytes after the key", path, size - used);
 }
 
 kiln_status kiln_keys_open_vk(kiln_vk **out, const char *directory, const kiln_circuit_type *type,
                               bool dev_params, kiln_err *err)
 {
-    *out = NULL;
+    *out = nullptr;
     kiln_key_paths paths;
     KILN_TRY(kiln_key_paths_of(&paths, directory, type, err));
     uint8_t *bytes;
@@ -68,7 +68,7 @@ kiln_status kiln_keys_open_params(kiln_params **out, const char *directory,
                                   const kiln_circuit_type *type, const kiln_circuit *circuit,
                                   bool dev_params, kiln_err *err)
 {
-    *out = NULL;
+    *out = nullptr;
     kiln_key_paths paths;
     kiln_vk *vk;
     KILN_TRY(kiln_key_paths_of(&paths, directory, type, err));
@@ -76,7 +76,7 @@ kiln_status kiln_keys_open_params(kiln_params **out, const char *directory,
     kiln_status st = kiln_params_open(out, paths.params, circuit, err);
     if (st == KILN_OK && !kiln_vk_equal(vk, (*out)->vk)) {
         kiln_params_close(*out);
-        *out = NULL;
+        *out = nullptr;
         st = kiln_fail(err, KILN_EPARAMS,
                        "%s holds another key than the .vk file beside it: they come from "
                        "different setups",
@@ -122,7 +122,7 @@ kiln_status kiln_keys_check_params(const kiln_params *params, const kiln_circuit
 
 const char *kiln_keys_prepared_saving(const kiln_circuit_type *type)
 {
-    return type->kind == KILN_POREP ? "a quarter" : type->kind == KILN_SNAP ? "half" : NULL;
+    return type->kind == KILN_POREP ? "a quarter" : type->kind == KILN_SNAP ? "half" : nullptr;
 }
 
 kiln_status kiln_keys_use_prepared(kiln_params *params, const char *directory,

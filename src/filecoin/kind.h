@@ -13,7 +13,7 @@ typedef struct {
     kiln_status (*compile)(kiln_circuit **out, const kiln_circuit_type *type, kiln_err *err);
 
     /* As kiln_statement_check(), for a kind of one partition that has a better way than to compute
-     * its witness, and a fuller message. May be NULL. */
+     * its witness, and a fuller message. May be null. */
     kiln_status (*check)(const kiln_statement *statement, const kiln_circuit *circuit,
                          kiln_err *err);
 

@@ -25,5 +25,5 @@ kiln_key_file kiln_key_file_official(const kiln_circuit_type *type, kiln_key_par
 
 /* Replaces the files' CIDs and digests with those in a file of the form of Filecoin's
  * parameters.json. KILN_EINPUT if it is malformed or lacks one of them; KILN_EIO; KILN_ENOMEM. */
-KILN_MUST_USE kiln_status kiln_manifest_apply(kiln_key_file *files, size_t n, const char *path,
+[[nodiscard]] kiln_status kiln_manifest_apply(kiln_key_file *files, size_t n, const char *path,
                                               kiln_err *err);

@@ -9,14 +9,14 @@ static void add_tier(kiln_tree_shape *shape, unsigned n_levels, unsigned arity)
 
 kiln_tree_shape kiln_data_tree_shape(const kiln_sector_size *size)
 {
-    kiln_tree_shape shape = {0};
+    kiln_tree_shape shape = {};
     add_tier(&shape, size->lg_nodes, 2);
     return shape;
 }
 
 kiln_tree_shape kiln_replica_tree_shape(const kiln_sector_size *size)
 {
-    kiln_tree_shape shape = {0};
+    kiln_tree_shape shape = {};
     unsigned lg_base = size->lg_nodes - kiln_lg_up(size->sub_arity) - kiln_lg_up(size->top_arity);
     add_tier(&shape, lg_base / 3, 8);
     if (size->sub_arity) add_tier(&shape, 1, size->sub_arity);

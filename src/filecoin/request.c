@@ -25,7 +25,7 @@ static size_t payload_bytes(const kiln_request *request)
 kiln_status kiln_statement_decode(kiln_statement **out, const kiln_request *request,
                                   kiln_purpose purpose, kiln_err *err)
 {
-    *out = NULL;
+    *out = nullptr;
     if (request->kind < KILN_POREP || request->kind > KILN_WINNING_POST)
         return kiln_fail(err, KILN_EINPUT, "%d is not a kind of proof", (int)request->kind);
     if (payload_bytes(request) > KILN_MAX_REQUEST_BYTES)
@@ -105,7 +105,7 @@ kiln_status kiln_statement_witness(const kiln_statement *statement, kiln_witness
     const kiln_kind_ops *ops = kinds[statement->type.circuit->kind];
     kiln_batch part = kiln_statement_batch(statement, batch);
     kiln_fault fault;
-    *out = NULL;
+    *out = nullptr;
     kiln_status st = kiln_witness_compute(out, &fault, circuit, part.data, part.n_partitions, err);
     if (st == KILN_EINPUT && ops->check) KILN_TRY(ops->check(statement, circuit, err));
     if (st == KILN_EINPUT) return reject(statement, batch, &fault, "", err);
@@ -113,7 +113,7 @@ kiln_status kiln_statement_witness(const kiln_statement *statement, kiln_witness
         if (!find_wrong_input(&fault, ops, *out, part.inputs + (size_t)p * statement->n_inputs, p))
             continue;
         kiln_witness_free(*out);
-        *out = NULL;
+        *out = nullptr;
         st = reject(statement, batch, &fault, " does not match the public inputs", err);
     }
     return st;
@@ -143,7 +143,7 @@ kiln_status kiln_statement_prove(const kiln_statement *statement, uint8_t *proof
                                  const kiln_progress *progress, kiln_err *err)
 {
     const kiln_circuit *circuit = key->params->circuit;
-    kiln_witness *computed = NULL;
+    kiln_witness *computed = nullptr;
     double host_s = 0;
     if (!witness && !key->computes_witness) {
         double start_s = kiln_clock_s();
@@ -173,14 +173,14 @@ kiln_status kiln_statement_verify(const kiln_statement *statement, const kiln_vk
 kiln_status kiln_circuit_type_compile(const kiln_circuit_type *type, kiln_circuit **out,
                                       kiln_err *err)
 {
-    *out = NULL;
+    *out = nullptr;
     return kinds[type->kind]->compile(out, type, err);
 }
 
 kiln_status kiln_fixture_make(kiln_fixture *out, const kiln_proof_type *type, uint64_t seed,
                               kiln_err *err)
 {
-    *out = (kiln_fixture){0};
+    *out = (kiln_fixture){};
     return kinds[type->circuit->kind]->make_fixture(out, type, seed, err);
 }
 
@@ -188,5 +188,5 @@ void kiln_fixture_release(kiln_fixture *fixture)
 {
     free(fixture->file);
     free(fixture->storage);
-    *fixture = (kiln_fixture){0};
+    *fixture = (kiln_fixture){};
 }

@@ -52,9 +52,9 @@ typedef enum {
  * KILN_OK:     the caller frees *out.
  * KILN_EINPUT: the request is too large, malformed, inconsistent or of an unsupported type.
  * KILN_ENOMEM. */
-KILN_MUST_USE kiln_status kiln_statement_decode(kiln_statement **out, const kiln_request *request,
+[[nodiscard]] kiln_status kiln_statement_decode(kiln_statement **out, const kiln_request *request,
                                                 kiln_purpose purpose, kiln_err *err);
-void kiln_statement_free(kiln_statement *statement); /* NULL is allowed */
+void kiln_statement_free(kiln_statement *statement); /* Null is allowed */
 
 /* A statement's partitions are proved in batches of at most KILN_MAX_PARTITIONS, in order. A batch
  * points into the statement, and has no witness until the caller gives it one. */
@@ -66,25 +66,25 @@ kiln_batch kiln_statement_batch(const kiln_statement *statement, uint32_t batch)
  * KILN_EINPUT: it does not, and `err` names the partition, the challenge and the path; for PoSt,
  *              every bad sector.
  * KILN_ENOMEM. */
-KILN_MUST_USE kiln_status kiln_statement_witness(const kiln_statement *statement,
+[[nodiscard]] kiln_status kiln_statement_witness(const kiln_statement *statement,
                                                  kiln_witness **out, const kiln_circuit *circuit,
                                                  uint32_t batch, kiln_err *err);
 
 /* The same verdict without the witness. For PoSt it needs little memory, and skips the padding. */
-KILN_MUST_USE kiln_status kiln_statement_check(const kiln_statement *statement,
+[[nodiscard]] kiln_status kiln_statement_check(const kiln_statement *statement,
                                                const kiln_circuit *circuit, uint32_t batch,
                                                kiln_err *err);
 
 /* For when a back end that computes the witness has given KILN_EINPUT, which it cannot explain.
  * Fails as kiln_statement_check() does; with KILN_EDEVICE if that finds nothing wrong. */
-KILN_MUST_USE kiln_status kiln_statement_explain(const kiln_statement *statement,
+[[nodiscard]] kiln_status kiln_statement_explain(const kiln_statement *statement,
                                                  const kiln_circuit *circuit, uint32_t batch,
                                                  kiln_err *err);
 
-/* Proves one batch, as kiln_prove() does. `witness` is the batch's, or NULL: then the back end
+/* Proves one batch, as kiln_prove() does. `witness` is the batch's, or null: then the back end
  * computes it if key->computes_witness, and otherwise this call does. Either way that counts in
  * times->witness_s, and bad input fails as in kiln_statement_witness(). */
-KILN_MUST_USE kiln_status kiln_statement_prove(const kiln_statement *statement, uint8_t *proofs,
+[[nodiscard]] kiln_status kiln_statement_prove(const kiln_statement *statement, uint8_t *proofs,
                                                kiln_stage_times *times, kiln_backend *be,
                                                kiln_key *key, uint32_t batch,
                                                const kiln_witness *witness,
@@ -92,11 +92,11 @@ KILN_MUST_USE kiln_status kiln_statement_prove(const kiln_statement *statement, 
 
 /* Verifies the proofs of all partitions, one after another in `proof`.
  * KILN_EPROOF if it has the wrong length, or as kiln_verify(). */
-KILN_MUST_USE kiln_status kiln_statement_verify(const kiln_statement *statement, const kiln_vk *vk,
+[[nodiscard]] kiln_status kiln_statement_verify(const kiln_statement *statement, const kiln_vk *vk,
                                                 kiln_bytes proof, kiln_err *err);
 
 /* Compiles a circuit. The caller frees *out, and may use it for any number of statements. */
-KILN_MUST_USE kiln_status kiln_circuit_type_compile(const kiln_circuit_type *type,
+[[nodiscard]] kiln_status kiln_circuit_type_compile(const kiln_circuit_type *type,
                                                     kiln_circuit **out, kiln_err *err);
 
 /* A valid request about a sector that nobody sealed. */
@@ -112,6 +112,6 @@ typedef struct {
 
 /* The same type and seed give the same bytes. The caller releases *out even after a failure.
  * KILN_EINPUT if the type can have no fixture. */
-KILN_MUST_USE kiln_status kiln_fixture_make(kiln_fixture *out, const kiln_proof_type *type,
+[[nodiscard]] kiln_status kiln_fixture_make(kiln_fixture *out, const kiln_proof_type *type,
                                             uint64_t seed, kiln_err *err);
 void kiln_fixture_release(kiln_fixture *fixture);

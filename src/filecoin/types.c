@@ -103,7 +103,7 @@ kiln_status kiln_circuit_type_find(const kiln_circuit_type **out, const char *id
         *out = &kiln_circuit_types[i];
         if (strcasecmp(id, (*out)->id) == 0) return KILN_OK;
     }
-    *out = NULL;
+    *out = nullptr;
     return kiln_fail(err, KILN_EINPUT, "no circuit has the id '%.80s'", id);
 }
 

@@ -45,7 +45,7 @@ typedef struct {
 extern const kiln_circuit_type kiln_circuit_types[KILN_N_CIRCUIT_TYPES];
 
 /* KILN_EINPUT if no circuit has that id. */
-KILN_MUST_USE kiln_status kiln_circuit_type_find(const kiln_circuit_type **out, const char *id,
+[[nodiscard]] kiln_status kiln_circuit_type_find(const kiln_circuit_type **out, const char *id,
                                                  kiln_err *err);
 
 /* The name of the circuit's official files, less ".params" or ".vk". */
@@ -67,7 +67,7 @@ typedef struct {
 } kiln_proof_type;
 
 /* KILN_EINPUT if the kind has no type of that number. */
-KILN_MUST_USE kiln_status kiln_proof_type_find(kiln_proof_type *out, kiln_kind kind,
+[[nodiscard]] kiln_status kiln_proof_type_find(kiln_proof_type *out, kiln_kind kind,
                                                uint64_t number, kiln_err *err);
 
 /* The type that the network ordinarily uses with a circuit. */

@@ -49,7 +49,7 @@ static bool is_raw(kiln_bytes file)
 
 kiln_status kiln_vanilla_read(kiln_vanilla *out, kiln_bytes file, kiln_err *err)
 {
-    *out = (kiln_vanilla){0};
+    *out = (kiln_vanilla){};
     if (is_raw(file)) {
         KILN_TRY(allocate(out, 1, file.size, err));
         out->entries[0] = (kiln_bytes){memcpy(out->bytes, file.data, file.size), file.size};
@@ -67,7 +67,7 @@ void kiln_vanilla_release(kiln_vanilla *vanilla)
 {
     free(vanilla->entries);
     free(vanilla->bytes);
-    *vanilla = (kiln_vanilla){0};
+    *vanilla = (kiln_vanilla){};
 }
 
 static kiln_status write_file(kiln_fixture *out, kiln_err *err)

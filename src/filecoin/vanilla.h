@@ -13,10 +13,10 @@ typedef struct {
 
 /* `file` is not kept, and the entries are not examined. The caller releases *out even after a
  * failure. KILN_EINPUT; KILN_ENOMEM. */
-KILN_MUST_USE kiln_status kiln_vanilla_read(kiln_vanilla *out, kiln_bytes file, kiln_err *err);
+[[nodiscard]] kiln_status kiln_vanilla_read(kiln_vanilla *out, kiln_bytes file, kiln_err *err);
 void kiln_vanilla_release(kiln_vanilla *vanilla);
 
 /* Fills a zeroed fixture with a copy of `request`, down to its entries, randomness and commitments,
  * and with the file of those entries. KILN_ENOMEM. */
-KILN_MUST_USE kiln_status kiln_vanilla_fixture(kiln_fixture *out, const kiln_request *request,
+[[nodiscard]] kiln_status kiln_vanilla_fixture(kiln_fixture *out, const kiln_request *request,
                                                kiln_err *err);

@@ -18,7 +18,7 @@ void kiln_number_expose(kiln_builder *b, kiln_wire x)
 {
     kiln_wire input = kiln_new_input(b);
     kiln_op_dot(b, input, KILN_LC_OF(x));
-    kiln_number_equal(b, input, x, NULL);
+    kiln_number_equal(b, input, x, nullptr);
 }
 
 kiln_wire kiln_number_load_public(kiln_builder *b, size_t offset_bytes)
@@ -96,7 +96,7 @@ static kiln_wire pack_into(kiln_builder *b, kiln_wire out, const kiln_bit *bits,
 {
     assert(n <= KILN_PACK_BITS);
     kiln_op_pack(b, out, bits, n);
-    kiln_number_equal_bits(b, out, bits, n, NULL);
+    kiln_number_equal_bits(b, out, bits, n, nullptr);
     return out;
 }
 

@@ -18,7 +18,7 @@ void kiln_number_expose(kiln_builder *b, kiln_wire x);
 /* Loads a number and exposes it. Returns the private variable. */
 kiln_wire kiln_number_load_public(kiln_builder *b, size_t offset_bytes);
 
-/* Enforces x = y, and has the witness program fail with `label` unless it is so. With a NULL
+/* Enforces x = y, and has the witness program fail with `label` unless it is so. With a null
  * label the caller records that check, at the point where it should be reported. One row. */
 void kiln_number_equal(kiln_builder *b, kiln_wire x, kiln_wire y, const char *label);
 

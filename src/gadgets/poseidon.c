@@ -8,7 +8,7 @@
 #define WIDTH KILN_POSEIDON_MAX_WIDTH
 #define MAX_BASIS (WIDTH + KILN_POSEIDON_MAX_ROUNDS)
 
-_Static_assert(WIDTH <= KILN_REGISTERS, "the state must fit in the registers");
+static_assert(WIDTH <= KILN_REGISTERS, "the state must fit in the registers");
 
 /* Element i is in register i, and equals the sum of weights[i][k] * basis[k]. */
 typedef struct {

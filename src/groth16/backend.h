@@ -13,7 +13,7 @@
 /* 1 to KILN_MAX_PARTITIONS partitions of one circuit. */
 typedef struct {
     uint32_t n_partitions;
-    const kiln_witness *witness; /* or NULL, and the back end computes it from: */
+    const kiln_witness *witness; /* or null, and the back end computes it from: */
     const uint8_t *data;         /* the witness programs' data, as for kiln_witness_compute() */
     /* [partition * (n_inputs - 1) + i], without the constant 1. They come from the request. */
     const kiln_fr *inputs;
@@ -81,12 +81,12 @@ typedef struct {
     kiln_status (*ntt)(kiln_backend *be, kiln_fr *values, double *seconds, unsigned lg_n,
                        bool inverse, kiln_err *err);
 
-    /* The rest may be NULL, where a back end has no use for them. */
+    /* The rest may be null, where a back end has no use for them. */
 
     /* For benchmarks: products a second in a bare loop, in the fields of points and of scalars. */
     kiln_status (*product_rates)(kiln_backend *be, double *fq, double *fr, kiln_err *err);
 
-    /* From a progress callback: whether a batch of `key`, or with NULL the loading of a key, can
+    /* From a progress callback: whether a batch of `key`, or with null the loading of a key, can
      * start now. A small circuit always can, and a large one between two partitions. */
     bool (*can_start)(kiln_backend *be, const kiln_key *key);
 
@@ -113,9 +113,9 @@ typedef struct {
     uint64_t memory_limit_bytes; /* on all that a card holds; on resident points for the CPU */
 } kiln_backend_options;
 
-KILN_MUST_USE kiln_status kiln_cpu_open(kiln_backend **out, const kiln_backend_options *options,
+[[nodiscard]] kiln_status kiln_cpu_open(kiln_backend **out, const kiln_backend_options *options,
                                         kiln_err *err);
 
 /* KILN_EDEVICE, with the reason, where there is no usable card. */
-KILN_MUST_USE kiln_status kiln_cuda_open(kiln_backend **out, const kiln_backend_options *options,
+[[nodiscard]] kiln_status kiln_cuda_open(kiln_backend **out, const kiln_backend_options *options,
                                          kiln_err *err);

@@ -118,7 +118,7 @@ kiln_status kiln_params_open(kiln_params **out, const char *path, const kiln_cir
     kiln_status st = open_file(p, path, err);
     if (st != KILN_OK) {
         kiln_params_close(p);
-        *out = NULL;
+        *out = nullptr;
     }
     return st;
 }

@@ -36,7 +36,7 @@ typedef struct {
     blst_p1_affine *inputs; /* the public inputs' share of C */
 } kiln_prepared;
 
-void kiln_prepared_free(kiln_prepared *prepared); /* NULL is allowed */
+void kiln_prepared_free(kiln_prepared *prepared); /* Null is allowed */
 
 /* An open file. Immutable once a back end has it, so threads may share it. */
 typedef struct {
@@ -48,13 +48,13 @@ typedef struct {
     int fd;
     blst_p1_affine *a_inputs; /* the public inputs' points of the A array */
     blst_p2_affine *b_inputs; /* and of the B array in G2 */
-    kiln_prepared *prepared;  /* or NULL */
+    kiln_prepared *prepared;  /* or null */
 } kiln_params;
 
 /* Opens the file and checks its counts and length against `circuit`, which must outlive it. Bytes
  * after the last array are allowed. The arrays' points are checked when a back end reads them.
  * KILN_EIO:     the file cannot be read.
  * KILN_EPARAMS: it is truncated, or was made for another circuit. */
-KILN_MUST_USE kiln_status kiln_params_open(kiln_params **out, const char *path,
+[[nodiscard]] kiln_status kiln_params_open(kiln_params **out, const char *path,
                                            const kiln_circuit *circuit, kiln_err *err);
-void kiln_params_close(kiln_params *params); /* NULL is allowed */
+void kiln_params_close(kiln_params *params); /* Null is allowed */

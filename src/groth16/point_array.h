@@ -26,13 +26,13 @@ static inline kiln_point_array kiln_g1_array(const char *name, int fd, const cha
 
 /* Copies points [first, first + n) as the file encodes them, on several threads. The file is not
  * mapped, so one that shrinks gives an error and not a signal. */
-KILN_MUST_USE kiln_status kiln_array_read(const kiln_point_array *array, void *out, size_t first,
+[[nodiscard]] kiln_status kiln_array_read(const kiln_point_array *array, void *out, size_t first,
                                           size_t n, kiln_err *err);
 
 /* Likewise, but gives blst's affine points. KILN_EPARAMS names the first that is not on its curve.
  * Subgroups are not checked: a proof made with a stray point fails its verification. */
-KILN_MUST_USE kiln_status kiln_array_read_points(const kiln_point_array *array, void *out,
+[[nodiscard]] kiln_status kiln_array_read_points(const kiln_point_array *array, void *out,
                                                  size_t first, size_t n, kiln_err *err);
 
 /* KILN_EPARAMS, for one who has met such a point and does not know which. */
-KILN_MUST_USE kiln_status kiln_array_damaged(const kiln_point_array *array, kiln_err *err);
+[[nodiscard]] kiln_status kiln_array_damaged(const kiln_point_array *array, kiln_err *err);

@@ -29,7 +29,7 @@ typedef struct {
     kiln_first_error error;
 } assembly;
 
-/* Adds the public inputs' share of A, or of B. `density` says which of them have a base, and NULL
+/* Adds the public inputs' share of A, or of B. `density` says which of them have a base, and null
  * that all do. */
 static kiln_status add_inputs(kiln_group group, kiln_point *sum, const void *bases,
                               const kiln_density *density, const kiln_fr *inputs, uint32_t n_inputs,
@@ -70,14 +70,14 @@ static kiln_status assemble_g1(assembly *a, size_t partition, const kiln_fr *inp
     const kiln_params *params = a->params;
     kiln_sums *proof = &a->points[partition];
     blinding *secret = &a->secrets[partition];
-    kiln_point known = {0};
+    kiln_point known = {};
     kiln_point_add_affine(KILN_G1, &known, &params->vk->alpha_g1);
-    KILN_TRY(add_inputs(KILN_G1, &known, params->a_inputs, NULL, inputs, params->circuit->n_inputs,
-                        err));
+    KILN_TRY(add_inputs(KILN_G1, &known, params->a_inputs, nullptr, inputs,
+                        params->circuit->n_inputs, err));
     blst_p1_add_or_double(&proof->a, &proof->a, &known.g1);
     if (params->prepared) {
         known.g1 = proof->c;
-        KILN_TRY(add_inputs(KILN_G1, &known, params->prepared->inputs, NULL, inputs,
+        KILN_TRY(add_inputs(KILN_G1, &known, params->prepared->inputs, nullptr, inputs,
                             params->circuit->n_inputs, err));
         proof->c = known.g1;
     }
@@ -98,7 +98,7 @@ static kiln_status assemble_g2(assembly *a, size_t partition, const kiln_fr *inp
     const kiln_circuit *c = params->circuit;
     blst_p2 *b = &a->points[partition].b;
     blinding *secret = &a->secrets[partition];
-    kiln_point known = {0};
+    kiln_point known = {};
     kiln_point_add_affine(KILN_G2, &known, &params->vk->beta_g2);
     KILN_TRY(add_inputs(KILN_G2, &known, params->b_inputs, &c->b_inputs, inputs, c->n_inputs, err));
     blst_p2_add_or_double(b, b, &known.g2);
@@ -113,9 +113,8 @@ static kiln_status assemble_g2(assembly *a, size_t partition, const kiln_fr *inp
 }
 
 /* Each partition is two tasks, one for each group. */
-static void assemble_half(void *context, size_t task, size_t next)
+static void assemble_half(void *context, size_t task, size_t)
 {
-    (void)next;
     assembly *a = context;
     size_t partition = task / 2;
     const kiln_fr *inputs = a->inputs + partition * (a->params->circuit->n_inputs - 1);
@@ -160,7 +159,7 @@ kiln_status kiln_prove_finish(uint8_t *proofs, const kiln_sums *sums, const kiln
 static kiln_status sum(kiln_backend *be, kiln_sums *out, kiln_stage_times *times, kiln_key *key,
                        kiln_batch batch, const kiln_progress *progress, kiln_err *err)
 {
-    kiln_witness *computed = NULL;
+    kiln_witness *computed = nullptr;
     if (!batch.witness && !key->computes_witness) {
         kiln_fault fault;
         KILN_TRY(kiln_witness_compute(&computed, &fault, key->params->circuit, batch.data,
@@ -169,7 +168,7 @@ static kiln_status sum(kiln_backend *be, kiln_sums *out, kiln_stage_times *times
     }
     assert(!batch.witness || (batch.witness->circuit == key->params->circuit &&
                               batch.witness->n_partitions == batch.n_partitions));
-    kiln_stage_times spent = {0};
+    kiln_stage_times spent = {};
     kiln_status st = be->ops->sum(be, out, &spent, key, &batch, progress, err);
     if (times) *times = spent;
     kiln_witness_free(computed);
@@ -197,5 +196,5 @@ kiln_status kiln_prove(kiln_backend *be, uint8_t *proofs, kiln_stage_times *time
 kiln_status kiln_prove_unblinded(kiln_backend *be, uint8_t *proofs, kiln_key *key,
                                  const kiln_batch *batch, kiln_err *err)
 {
-    return prove(be, proofs, NULL, key, batch, false, NULL, err);
+    return prove(be, proofs, nullptr, key, batch, false, nullptr, err);
 }

@@ -79,9 +79,8 @@ static void compute_lagrange(evaluator *e, kiln_fr *out, size_t first_row, size_
 }
 
 /* A counting sort by wire, into arrays whose `starts` is zeroed and has two spare places. */
-static void transpose(void *context, size_t m, size_t next)
+static void transpose(void *context, size_t m, size_t)
 {
-    (void)next;
     const evaluator *e = context;
     const kiln_segment *s = e->segment;
     const kiln_matrix *matrix = &s->matrix[m];
@@ -210,8 +209,9 @@ static kiln_status evaluate_copies(evaluator *e, kiln_fr *lagrange, uint32_t cop
     const kiln_segment *s = e->segment;
     compute_lagrange(e, lagrange, s->first_row + (size_t)copy * s->n_rows,
                      (size_t)n_copies * s->n_rows);
-    carry(e, &one, 1, n_copies, NULL, 0, 0);
-    carry(e, s->input_wires, s->n_inputs, n_copies, NULL, s->first_input + copy * s->n_inputs, 1);
+    carry(e, &one, 1, n_copies, nullptr, 0, 0);
+    carry(e, s->input_wires, s->n_inputs, n_copies, nullptr, s->first_input + copy * s->n_inputs,
+          1);
     if (s->n_imports > 0)
         carry(e, s->import_wires, s->n_imports, n_copies, s->imports + (size_t)copy * s->n_imports,
               0, 0);
@@ -312,7 +312,7 @@ kiln_status kiln_qap_weigh(const kiln_circuit *circuit, const kiln_fr *b, const 
                            size_t max_run, kiln_qap_sink *sink, void *context, kiln_err *err)
 {
     evaluator e = {.circuit = circuit,
-                   .given = {NULL, b, c},
+                   .given = {nullptr, b, c},
                    .max_run = max_run,
                    .sink = sink,
                    .context = context};

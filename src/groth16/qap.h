@@ -12,11 +12,11 @@ typedef kiln_status kiln_qap_sink(void *context, kiln_var first, size_t n, kiln_
  * come in runs of at most `max_run`, in no promised order; then come all the inputs in one run.
  * The rows include the prover's. `tau` must lie outside the domain.
  * Memory grows with `max_run`, the largest template and the imports, but not with the copies. */
-KILN_MUST_USE kiln_status kiln_qap_evaluate(const kiln_circuit *circuit, unsigned lg_domain,
+[[nodiscard]] kiln_status kiln_qap_evaluate(const kiln_circuit *circuit, unsigned lg_domain,
                                             kiln_fr tau, size_t max_run, kiln_qap_sink *sink,
                                             void *context, kiln_err *err);
 
 /* Likewise with b[row] in place of the Lagrange polynomials in B, c[row] in C, and zeros in A. */
-KILN_MUST_USE kiln_status kiln_qap_weigh(const kiln_circuit *circuit, const kiln_fr *b,
+[[nodiscard]] kiln_status kiln_qap_weigh(const kiln_circuit *circuit, const kiln_fr *b,
                                          const kiln_fr *c, size_t max_run, kiln_qap_sink *sink,
                                          void *context, kiln_err *err);

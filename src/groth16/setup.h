@@ -5,7 +5,7 @@
 
 /* Writes the circuit's .params and .vk files. `seed` fixes the trapdoor.
  * Fails before any work if either file exists, and leaves neither behind when it fails. */
-KILN_MUST_USE kiln_status kiln_setup_dev(kiln_backend *be, const char *params_path,
+[[nodiscard]] kiln_status kiln_setup_dev(kiln_backend *be, const char *params_path,
                                          const char *vk_path, const kiln_circuit *circuit,
                                          uint64_t seed, const kiln_progress *progress,
                                          kiln_err *err);

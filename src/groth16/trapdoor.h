@@ -28,9 +28,9 @@ typedef struct {
     uint64_t bytes_done, bytes_total;
 } kiln_multiples;
 
-KILN_MUST_USE kiln_status kiln_multiples_open(kiln_multiples *out, kiln_backend *be,
+[[nodiscard]] kiln_status kiln_multiples_open(kiln_multiples *out, kiln_backend *be,
                                               const kiln_output *file, size_t domain,
                                               uint64_t bytes_total, const kiln_progress *progress,
                                               kiln_err *err);
-KILN_MUST_USE kiln_status kiln_multiples_write(kiln_multiples *m, kiln_group group, uint64_t offset,
+[[nodiscard]] kiln_status kiln_multiples_write(kiln_multiples *m, kiln_group group, uint64_t offset,
                                                const kiln_fr *scalars, size_t n, kiln_err *err);

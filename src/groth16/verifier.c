@@ -43,7 +43,7 @@ static kiln_status find_pair(const equation *e, blst_p1_affine *g1, blst_p2_affi
         *g2 = vk->delta_g2;
         return decode_point(KILN_G1, g1, e->proof + KILN_PROOF_C, 'C', e->index, err);
     }
-    kiln_point sum = {0};
+    kiln_point sum = {};
     kiln_point_add_affine(KILN_G1, &sum, &vk->inputs[0]);
     KILN_TRY(kiln_sparse_msm_sum(KILN_G1, &sum, vk->inputs + 1, e->inputs, vk->n_inputs - 1, err));
     *g1 = kiln_point_to_affine(KILN_G1, &sum).g1;
@@ -51,9 +51,8 @@ static kiln_status find_pair(const equation *e, blst_p1_affine *g1, blst_p2_affi
     return KILN_OK;
 }
 
-static void run_loop(void *context, size_t pairing, size_t next)
+static void run_loop(void *context, size_t pairing, size_t)
 {
-    (void)next;
     equation *e = context;
     blst_p1_affine g1;
     blst_p2_affine g2;

@@ -39,7 +39,7 @@ static void decode_range(void *points, size_t begin, size_t end)
 {
     blst_p1_affine *p = points;
     for (size_t i = begin; i < end; i++)
-        if (!kiln_affine_decode(KILN_G1, &p[i], (const uint8_t *)&p[i])) p[i] = (blst_p1_affine){0};
+        if (!kiln_affine_decode(KILN_G1, &p[i], (const uint8_t *)&p[i])) p[i] = (blst_p1_affine){};
 }
 
 static kiln_status decode_inputs(kiln_vk *vk, const uint8_t *bytes, kiln_err *err)
@@ -55,7 +55,7 @@ static kiln_status decode_inputs(kiln_vk *vk, const uint8_t *bytes, kiln_err *er
 kiln_status kiln_vk_decode(kiln_vk **out, size_t *used, const uint8_t *bytes, size_t size,
                            kiln_err *err)
 {
-    *out = NULL;
+    *out = nullptr;
     uint32_t n = size < kiln_vk_bytes(0) ? 0 : kiln_count_decode(bytes + KILN_VK_POINTS_BYTES);
     if (size < kiln_vk_bytes(n))
         return kiln_fail(err, KILN_EPARAMS, "the verifying key is truncated at %zu bytes", size);

@@ -80,14 +80,14 @@ kiln_buckets *kiln_buckets_new(kiln_group group, size_t n)
     size_t degree = group == KILN_G1 ? 1 : 2;
     kiln_buckets *b =
         malloc(sizeof *b + sizeof(blst_fp) * degree * ADDITION_COORDINATES * QUEUE_LENGTH);
-    if (!b) return NULL;
+    if (!b) return nullptr;
     b->degree = degree;
     b->n_queued = 0;
     b->points = malloc(n * kiln_affine_bytes(group));
     b->filled = calloc(n, sizeof *b->filled);
     if (b->points && b->filled) return b;
     kiln_buckets_free(b);
-    return NULL;
+    return nullptr;
 }
 
 void kiln_buckets_free(kiln_buckets *buckets)

@@ -8,9 +8,9 @@
 
 typedef struct kiln_buckets kiln_buckets;
 
-/* `n` empty buckets, or NULL if there is no memory. */
+/* `n` empty buckets, or null if there is no memory. */
 kiln_buckets *kiln_buckets_new(kiln_group group, size_t n);
-void kiln_buckets_free(kiln_buckets *buckets); /* NULL is allowed */
+void kiln_buckets_free(kiln_buckets *buckets); /* Null is allowed */
 
 /* Adds or subtracts any point of the curve. `affine` is not kept, and may be another bucket. */
 void kiln_buckets_add(kiln_buckets *buckets, size_t i, const void *affine, bool negate);

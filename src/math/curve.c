@@ -41,7 +41,7 @@ kiln_point kiln_point_generator(kiln_group group)
 
 kiln_affine kiln_point_to_affine(kiln_group group, const kiln_point *point)
 {
-    kiln_affine out = {0};
+    kiln_affine out = {};
     if (group == KILN_G1)
         blst_p1_to_affine(&out.g1, &point->g1);
     else

@@ -1,6 +1,7 @@
 #include "math/field.h"
 
 #include <assert.h>
+#include <stdckdint.h>
 
 kiln_fr kiln_fr_from_u64(uint64_t n)
 {
@@ -74,8 +75,7 @@ kiln_fr kiln_fr_dot(const kiln_fr *a, const kiln_fr *b, size_t n)
         for (size_t t = 0; t < n; t++) {
 #pragma GCC unroll 4
             for (int i = k < 4 ? 0 : k - 3; i <= (k < 4 ? k : 3); i++)
-                overflows +=
-                    __builtin_add_overflow(column, (double_limb)a[t].l[i] * b[t].l[k - i], &column);
+                overflows += ckd_add(&column, column, (double_limb)a[t].l[i] * b[t].l[k - i]);
         }
         sum[k] = (uint64_t)column;
         column = column >> 64 | (double_limb)overflows << 64;

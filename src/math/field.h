@@ -2,7 +2,6 @@
 #pragma once
 
 #include <blst.h>
-#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -11,7 +10,7 @@ typedef blst_fr kiln_fr; /* Montgomery form, fully reduced */
 #define KILN_FR_BYTES 32
 #define KILN_FR_BITS 255
 
-static const kiln_fr KILN_FR_ZERO = {{0}};
+static const kiln_fr KILN_FR_ZERO = {};
 static const kiln_fr KILN_FR_ONE = {
     {0x00000001fffffffe, 0x5884b7fa00034802, 0x998c4fefecbc4ff5, 0x1824b159acc5056f}};
 

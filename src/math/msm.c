@@ -84,7 +84,7 @@ static kiln_status make(kiln_msm **out, kiln_group group, size_t n_terms, unsign
         if (allocate(m)) return KILN_OK;
     }
     kiln_msm_free(m);
-    *out = NULL;
+    *out = nullptr;
     return kiln_fail(err, KILN_ENOMEM, "no memory to sum %zu points", n_terms);
 }
 
@@ -109,9 +109,8 @@ static void recode(void *context, size_t begin, size_t end)
     for (size_t i = begin; i < end; i++) m->digits[i] = kiln_digits_of(m->scalars[i]);
 }
 
-static void fill_buckets(void *context, size_t index, size_t next)
+static void fill_buckets(void *context, size_t index, size_t)
 {
-    (void)next;
     const kiln_msm *m = context;
     kiln_buckets *buckets = m->tasks[index].buckets;
     unsigned window = (unsigned)(index / m->n_slices), bits = m->window_bits;
@@ -138,15 +137,14 @@ void kiln_msm_add(kiln_msm *msm, const void *bases, const kiln_fr *scalars, size
 }
 
 /* Bucket i is in i of the sums of the buckets from the top down. */
-static void weigh_buckets(void *context, size_t index, size_t next)
+static void weigh_buckets(void *context, size_t index, size_t)
 {
-    (void)next;
     const kiln_msm *m = context;
     kiln_buckets *buckets = m->tasks[index].buckets;
     kiln_buckets_settle(buckets);
     size_t top = kiln_digit_limit(m->window_bits);
     while (top > 0 && kiln_buckets_is_empty(buckets, top)) top--;
-    kiln_point above = {0}, sum = {0};
+    kiln_point above = {}, sum = {};
     for (size_t i = top; i > 0; i--) {
         if (!kiln_buckets_is_empty(buckets, i))
             kiln_point_add_affine(m->group, &above, kiln_buckets_get(buckets, i));
@@ -158,7 +156,7 @@ static void weigh_buckets(void *context, size_t index, size_t next)
 void kiln_msm_finish(kiln_msm *msm, kiln_point *sum)
 {
     kiln_parallel_for(count_tasks(msm), 1, weigh_buckets, msm);
-    kiln_point total = {0};
+    kiln_point total = {};
     for (size_t window = msm->n_windows; window-- > 0;) {
         kiln_point_shift(msm->group, &total, msm->window_bits);
         for (size_t slice = 0; slice < msm->n_slices; slice++)

@@ -8,9 +8,9 @@
 typedef struct kiln_msm kiln_msm;
 
 /* `n_terms` is about how many will come, and affects only speed. The caller frees *out. */
-KILN_MUST_USE kiln_status kiln_msm_new(kiln_msm **out, kiln_group group, size_t n_terms,
+[[nodiscard]] kiln_status kiln_msm_new(kiln_msm **out, kiln_group group, size_t n_terms,
                                        kiln_err *err);
-void kiln_msm_free(kiln_msm *msm); /* NULL is allowed */
+void kiln_msm_free(kiln_msm *msm); /* Null is allowed */
 
 /* Takes in scalars[i] times bases[i], for any affine points of the curve. Keeps neither array. */
 void kiln_msm_add(kiln_msm *msm, const void *bases, const kiln_fr *scalars, size_t n);
@@ -19,10 +19,10 @@ void kiln_msm_add(kiln_msm *msm, const void *bases, const kiln_fr *scalars, size
 void kiln_msm_finish(kiln_msm *msm, kiln_point *sum);
 
 /* All of those in one call: adds the n products to *sum. */
-KILN_MUST_USE kiln_status kiln_msm_sum(kiln_group group, kiln_point *sum, const void *bases,
+[[nodiscard]] kiln_status kiln_msm_sum(kiln_group group, kiln_point *sum, const void *bases,
                                        const kiln_fr *scalars, size_t n, kiln_err *err);
 
 /* The same with fewer windows, for scalars that are all below 2^scalar_bits. */
-KILN_MUST_USE kiln_status kiln_msm_sum_short(kiln_group group, kiln_point *sum, const void *bases,
+[[nodiscard]] kiln_status kiln_msm_sum_short(kiln_group group, kiln_point *sum, const void *bases,
                                              const kiln_fr *scalars, unsigned scalar_bits, size_t n,
                                              kiln_err *err);

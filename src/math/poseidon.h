@@ -20,7 +20,7 @@ kiln_fr kiln_poseidon_tagged(const kiln_fr *inputs, unsigned arity, uint64_t tag
 typedef struct {
     kiln_fr keys[KILN_POSEIDON_MAX_WIDTH];
 
-    /* A full round's matrix, by rows; NULL in a partial round. */
+    /* A full round's matrix, by rows; null in a partial round. */
     const kiln_fr (*matrix)[KILN_POSEIDON_MAX_WIDTH];
 
     /* A partial round's matrix is the identity but for its first row and first column. */

@@ -56,7 +56,7 @@ static grain grain_seed(unsigned width, unsigned n_partial)
 static kiln_fr grain_element(grain *g)
 {
     for (;;) {
-        uint8_t bytes[KILN_FR_BYTES] = {0};
+        uint8_t bytes[KILN_FR_BYTES] = {};
         for (unsigned left = KILN_FR_BITS; left > 0;) {
             unsigned counts = grain_clock(g), bit = grain_clock(g);
             if (!counts) continue;
@@ -70,14 +70,14 @@ static kiln_fr grain_element(grain *g)
 
 static matrix identity(void)
 {
-    matrix m = {0};
+    matrix m = {};
     for (unsigned i = 0; i < WIDTH; i++) m.at[i][i] = KILN_FR_ONE;
     return m;
 }
 
 static matrix multiply(const matrix *a, const matrix *b, unsigned n)
 {
-    matrix m = {0};
+    matrix m = {};
     for (unsigned i = 0; i < n; i++)
         for (unsigned j = 0; j < n; j++)
             for (unsigned k = 0; k < n; k++)
@@ -159,7 +159,7 @@ static void derive_keys(instance *in)
         for (unsigned i = 0; i < c->width; i++) c->rounds[k].keys[i] = grain_element(&g);
 
     matrix inverse = invert(in->mds, c->width);
-    kiln_fr passed[WIDTH] = {0};
+    kiln_fr passed[WIDTH] = {};
     for (unsigned k = c->n_rounds; k-- > 0;) {
         kiln_poseidon_round *r = &c->rounds[k];
         for (unsigned i = 0; i < c->width; i++) r->keys[i] = kiln_fr_add(r->keys[i], passed[i]);

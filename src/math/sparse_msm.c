@@ -54,7 +54,7 @@ static void merge_runs(terms *t)
     for (size_t first = 0, end; first < n; first = end) {
         kiln_affine base;
         memcpy(&base, kiln_affine_at(t->group, t->bases, first), kiln_affine_bytes(t->group));
-        kiln_point sum = {0};
+        kiln_point sum = {};
         for (end = first + 1; end < n && kiln_fr_equal(t->scalars[end], t->scalars[first]); end++)
             kiln_point_add_affine(t->group, &sum, kiln_affine_at(t->group, t->bases, end));
         if (end > first + 1) {
@@ -68,16 +68,15 @@ static void merge_runs(terms *t)
 static void sum_one_by_one(terms *t)
 {
     for (size_t i = 0; i < t->n; i++) {
-        kiln_point product = {0};
+        kiln_point product = {};
         kiln_point_add_affine(t->group, &product, kiln_affine_at(t->group, t->bases, i));
         kiln_point_multiply(t->group, &product, t->scalars[i], t->bits);
         kiln_point_add(t->group, &t->sum, &product);
     }
 }
 
-static void sum_list(void *lists, size_t index, size_t next)
+static void sum_list(void *lists, size_t index, size_t)
 {
-    (void)next;
     terms *t = (terms *)lists + index;
     if (index == LONG) merge_runs(t);
     if (t->n <= FEW_TERMS)

@@ -7,5 +7,5 @@
 
 /* Adds the n products to *sum, as kiln_msm_sum() does, for any scalars. The bases must be in the
  * subgroup. */
-KILN_MUST_USE kiln_status kiln_sparse_msm_sum(kiln_group group, kiln_point *sum, const void *bases,
+[[nodiscard]] kiln_status kiln_sparse_msm_sum(kiln_group group, kiln_point *sum, const void *bases,
                                               const kiln_fr *scalars, size_t n, kiln_err *err);

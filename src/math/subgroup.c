@@ -37,13 +37,12 @@ static bool sums_are_members(const test *t, kiln_buckets *buckets, const uint8_t
 }
 
 /* A round that lacks memory or random numbers leaves the points in doubt. */
-static void run_round(void *context, size_t round, size_t next)
+static void run_round(void *context, size_t, size_t)
 {
-    (void)round, (void)next;
     test *t = context;
     kiln_buckets *buckets = kiln_buckets_new(t->group, N_BUCKETS);
     uint8_t *choices = malloc(t->n);
-    if (!buckets || !choices || RAND_bytes_ex(NULL, choices, t->n, 0) != 1 ||
+    if (!buckets || !choices || RAND_bytes_ex(nullptr, choices, t->n, 0) != 1 ||
         !sums_are_members(t, buckets, choices))
         t->in_doubt = true;
     free(choices);

@@ -49,7 +49,7 @@ void kiln_builder_segment(kiln_builder *b, uint32_t n_copies, size_t data_bytes)
 kiln_status kiln_builder_finish(kiln_builder *b, kiln_circuit **out, kiln_err *err)
 {
     end_segment(b);
-    *out = b->out_of_memory ? NULL : kiln_builder_link(b);
+    *out = b->out_of_memory ? nullptr : kiln_builder_link(b);
     for (size_t i = 0; i < b->finished.n; i++) release_draft((kiln_draft *)b->finished.items + i);
     free(b->finished.items);
     free(b->coeffs.items);

@@ -11,7 +11,7 @@
 typedef struct kiln_builder kiln_builder;
 
 /* The caller ends *out with kiln_builder_finish(). KILN_ENOMEM. */
-KILN_MUST_USE kiln_status kiln_builder_open(kiln_builder **out, kiln_err *err);
+[[nodiscard]] kiln_status kiln_builder_open(kiln_builder **out, kiln_err *err);
 
 /* Starts the next segment. Each of its copies reads `data_bytes` bytes of data of its own. */
 void kiln_builder_segment(kiln_builder *b, uint32_t n_copies, size_t data_bytes);
@@ -19,7 +19,7 @@ void kiln_builder_segment(kiln_builder *b, uint32_t n_copies, size_t data_bytes)
 /* Frees the builder, whatever the result.
  * KILN_OK:     the caller frees *out.
  * KILN_ENOMEM: memory ran out, now or in any earlier call. */
-KILN_MUST_USE kiln_status kiln_builder_finish(kiln_builder *b, kiln_circuit **out, kiln_err *err);
+[[nodiscard]] kiln_status kiln_builder_finish(kiln_builder *b, kiln_circuit **out, kiln_err *err);
 
 /* Variables. The caller records an operation that writes each. */
 
@@ -57,7 +57,7 @@ typedef struct {
     ((kiln_lc){(kiln_term[]){__VA_ARGS__}, sizeof((kiln_term[]){__VA_ARGS__}) / sizeof(kiln_term)})
 #define KILN_LC_OF(value) KILN_LC(KILN_PLUS(value))
 #define KILN_LC_ONE KILN_LC_OF(KILN_WIRE_ONE)
-#define KILN_LC_ZERO ((kiln_lc){NULL, 0})
+#define KILN_LC_ZERO ((kiln_lc){nullptr, 0})
 
 /* States x * y = z. Terms on one wire are merged, and zero terms dropped. A row that bad data can
  * break needs a kiln_op_check() that fails whenever it does. */

@@ -97,7 +97,7 @@ typedef struct {
     kiln_density a_aux, b_aux, b_inputs;
 } kiln_circuit;
 
-void kiln_circuit_free(kiln_circuit *circuit); /* NULL is allowed */
+void kiln_circuit_free(kiln_circuit *circuit); /* Null is allowed */
 
 /* A flat circuit is one segment, so each copy's witness depends on its own data alone. */
 static inline bool kiln_circuit_is_flat(const kiln_circuit *circuit)

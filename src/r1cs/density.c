@@ -20,7 +20,7 @@ void kiln_density_count_ranks(kiln_density *d, uint32_t n)
     }
 }
 
-/* Marks variable first + i for each set bit i of `flags`. A NULL density is not being kept. */
+/* Marks variable first + i for each set bit i of `flags`. A null density is not being kept. */
 static void mark(kiln_density *d, uint32_t first, uint64_t flags)
 {
     if (!d) return;
@@ -68,7 +68,7 @@ bool kiln_circuit_find_densities(kiln_circuit *circuit)
         !kiln_density_open(b_inputs, circuit->n_inputs))
         return false;
     for (uint32_t i = 0; i < circuit->n_segments; i++)
-        if (!mark_segment(a_aux, NULL, &circuit->segments[i], KILN_A) ||
+        if (!mark_segment(a_aux, nullptr, &circuit->segments[i], KILN_A) ||
             !mark_segment(b_aux, b_inputs, &circuit->segments[i], KILN_B))
             return false;
     kiln_density_count_ranks(a_aux, circuit->n_aux);

@@ -28,14 +28,14 @@ struct kiln_builder {
 };
 
 /* Adds `n` uninitialised items to one of the builder's arrays, and returns the first.
- * NULL once memory has run out. */
+ * Null once memory has run out. */
 static inline void *kiln_builder_push(kiln_builder *b, kiln_array *array, size_t n,
                                       size_t item_bytes)
 {
-    if (b->out_of_memory) return NULL;
+    if (b->out_of_memory) return nullptr;
     if (array->n + n >= array->capacity && !kiln_array_grow(array, n, item_bytes)) {
         b->out_of_memory = true;
-        return NULL;
+        return nullptr;
     }
     array->n += n;
     return (char *)array->items + (array->n - n) * item_bytes;
@@ -51,7 +51,7 @@ static inline void kiln_builder_push_u32(kiln_builder *b, kiln_array *array, uin
 void kiln_builder_seed_coeffs(kiln_builder *b);
 
 /* Numbers the finished segments' rows and variables, resolves their imports and finds the
- * densities. The arrays that the circuit takes are left empty. NULL if memory runs out. */
+ * densities. The arrays that the circuit takes are left empty. Null if memory runs out. */
 kiln_circuit *kiln_builder_link(kiln_builder *b);
 
 /* The last step of linking. False if memory runs out. */

@@ -7,7 +7,7 @@
 static void *take(kiln_array *array)
 {
     void *items = array->items;
-    *array = (kiln_array){0};
+    *array = (kiln_array){};
     return items;
 }
 
@@ -51,7 +51,7 @@ static bool adopt(kiln_circuit *c, kiln_segment *s, kiln_draft *d)
     s->program->code = take(&d->code);
     s->program->runs = take(&d->runs);
     s->program->labels = take(&d->labels);
-    return s->imports != NULL;
+    return s->imports != nullptr;
 }
 
 /* Fills in every later segment's imports from segment `from`, whose own must be resolved. */
@@ -121,5 +121,5 @@ kiln_circuit *kiln_builder_link(kiln_builder *b)
     kiln_circuit *c = calloc(1, sizeof *c);
     if (c && fill(c, b)) return c;
     kiln_circuit_free(c);
-    return NULL;
+    return nullptr;
 }

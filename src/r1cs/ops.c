@@ -3,7 +3,7 @@
 
 #include <assert.h>
 
-/* The run that an operation of this kind joins. NULL once memory has run out. */
+/* The run that an operation of this kind joins. Null once memory has run out. */
 static kiln_run *run_for(kiln_builder *b, bool is_field)
 {
     kiln_draft *d = &b->draft;

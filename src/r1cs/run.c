@@ -101,7 +101,8 @@ bool kiln_witness_check_copies(const kiln_circuit *circuit, const char **faults,
                      .isa = kiln_isa_best()};
     bool has_memory = open_lanes(&lanes, r.segment, n_copies) && run_program(&r);
     for (uint32_t k = 0; has_memory && k < n_copies; k++)
-        faults[k] = r.faults[k] == KILN_NO_FAULT ? NULL : r.segment->program->labels[r.faults[k]];
+        faults[k] =
+            r.faults[k] == KILN_NO_FAULT ? nullptr : r.segment->program->labels[r.faults[k]];
     free(r.faults);
     free(lanes.bits);
     free(lanes.fields);
@@ -113,8 +114,8 @@ kiln_status kiln_witness_compute_on(kiln_witness **out, kiln_fault *fault,
                                     uint32_t n_partitions, kiln_isa isa, kiln_err *err)
 {
     assert(n_partitions >= 1 && n_partitions <= KILN_MAX_PARTITIONS);
-    *out = NULL;
-    *fault = (kiln_fault){0};
+    *out = nullptr;
+    *fault = (kiln_fault){};
     kiln_witness *w = malloc(sizeof *w);
     static atomic_uint_fast64_t n_made;
     if (w)

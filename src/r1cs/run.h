@@ -11,7 +11,7 @@ typedef enum { KILN_ISA_PORTABLE, KILN_ISA_AVX2 } kiln_isa;
 kiln_isa kiln_isa_best(void);
 
 /* kiln_witness_compute(), with KILN_ISA_PORTABLE or kiln_isa_best(). */
-KILN_MUST_USE kiln_status kiln_witness_compute_on(kiln_witness **out, kiln_fault *fault,
+[[nodiscard]] kiln_status kiln_witness_compute_on(kiln_witness **out, kiln_fault *fault,
                                                   const kiln_circuit *circuit, const uint8_t *data,
                                                   uint32_t n_partitions, kiln_isa isa,
                                                   kiln_err *err);

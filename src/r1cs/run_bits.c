@@ -7,13 +7,13 @@
 
 /* Every function that takes a vector is inlined, so no calling convention applies to it. */
 #pragma GCC diagnostic ignored "-Wpsabi"
-#define INLINE static inline __attribute__((always_inline))
+#define INLINE [[gnu::always_inline]] static inline
 
 #define VECTOR_WORDS 4
 #define LINE_WORDS 8              /* threads take whole cache lines of each slot */
 #define PARALLEL_CODE_WORDS 20000 /* shorter runs end before another thread could wake */
 
-typedef uint64_t vector __attribute__((vector_size(8 * VECTOR_WORDS)));
+typedef uint64_t vector [[gnu::vector_size(8 * VECTOR_WORDS)]];
 
 /* The same `width` words of every slot: 1, or VECTOR_WORDS. */
 typedef struct {
@@ -46,9 +46,9 @@ INLINE void add(column c, kiln_wire out, const kiln_bit *bits, unsigned n_addend
     vector sum[2 * KILN_WORD_BITS];
     unsigned n_bits = kiln_sum_bits(n_addends);
     for (unsigned i = 0; i < KILN_WORD_BITS; i++) sum[i] = get(c, *bits++);
-    for (unsigned i = KILN_WORD_BITS; i < n_bits; i++) sum[i] = (vector){0};
+    for (unsigned i = KILN_WORD_BITS; i < n_bits; i++) sum[i] = (vector){};
     for (unsigned k = 1; k < n_addends; k++) {
-        vector carry = {0};
+        vector carry = {};
         for (unsigned i = 0; i < KILN_WORD_BITS; i++) {
             vector x = get(c, *bits++), both = sum[i] & x, one = sum[i] ^ x;
             sum[i] = one ^ carry;
@@ -136,7 +136,7 @@ static void run_portable(void *runner, size_t begin, size_t end)
 }
 
 #ifdef __x86_64__
-#define TARGET_AVX2 __attribute__((target("avx2")))
+#define TARGET_AVX2 [[gnu::target("avx2")]]
 #define HAS_AVX2 __builtin_cpu_supports("avx2")
 #else
 #define TARGET_AVX2

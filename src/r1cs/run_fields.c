@@ -80,7 +80,7 @@ static void load(block *b, const uint32_t *op)
 static void pack(block *b, const uint32_t *op)
 {
     for (uint32_t i = 0; i < b->n_lanes; i++) {
-        uint64_t limbs[4] = {0};
+        uint64_t limbs[4] = {};
         for (uint32_t k = 0; k < KILN_HEAD_N(op[0]); k++)
             limbs[k / 64] |= (uint64_t)bit_of(b, op[2 + k], i) << k % 64;
         blst_fr_from_uint64(place(b, op[1]) + i, limbs);

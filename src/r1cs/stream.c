@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "integers are written as they lie");
+static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "integers are written as they lie");
 
 /* Gathers small pieces for a sink, and drops them once the sink has failed. */
 typedef struct {
@@ -107,7 +107,7 @@ kiln_status kiln_circuit_stream(const kiln_circuit *circuit, kiln_sink *sink, vo
 
 static void put_value(writer *w, kiln_fr value)
 {
-    uint8_t bytes[KILN_FR_BYTES] = {0};
+    uint8_t bytes[KILN_FR_BYTES] = {};
     if (kiln_fr_equal(value, KILN_FR_ONE))
         bytes[0] = 1;
     else if (!kiln_fr_is_zero(value))
@@ -135,7 +135,7 @@ static kiln_status hash_status(bool ok, kiln_err *err)
 static kiln_status hash_begin(EVP_MD_CTX **hash, kiln_err *err)
 {
     *hash = EVP_MD_CTX_new();
-    return hash_status(*hash && EVP_DigestInit_ex(*hash, EVP_sha256(), NULL), err);
+    return hash_status(*hash && EVP_DigestInit_ex(*hash, EVP_sha256(), nullptr), err);
 }
 
 static kiln_status hash_sink(void *hash, const void *bytes, size_t size, kiln_err *err)
@@ -147,7 +147,7 @@ static kiln_status hash_sink(void *hash, const void *bytes, size_t size, kiln_er
 static kiln_status hash_end(EVP_MD_CTX *hash, char *out, kiln_status st, kiln_err *err)
 {
     uint8_t digest[SHA256_DIGEST_LENGTH];
-    if (st == KILN_OK) st = hash_status(EVP_DigestFinal_ex(hash, digest, NULL), err);
+    if (st == KILN_OK) st = hash_status(EVP_DigestFinal_ex(hash, digest, nullptr), err);
     for (size_t i = 0; st == KILN_OK && i < sizeof digest; i++)
         snprintf(out + 2 * i, 3, "%02x", digest[i]);
     EVP_MD_CTX_free(hash);

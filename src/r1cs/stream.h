@@ -9,17 +9,17 @@ typedef kiln_status kiln_sink(void *context, const void *bytes, size_t size, kil
 
 /* For each row, for A, B and C: a u32 count of terms, then each term's kiln_var and coefficient,
  * in ascending order of kiln_var. After the last row, n_inputs, n_aux and n_rows as u64. */
-KILN_MUST_USE kiln_status kiln_circuit_stream(const kiln_circuit *circuit, kiln_sink *sink,
+[[nodiscard]] kiln_status kiln_circuit_stream(const kiln_circuit *circuit, kiln_sink *sink,
                                               void *context, kiln_err *err);
 
 /* The partition's private variables, then its public inputs, the constant 1 first. */
-KILN_MUST_USE kiln_status kiln_witness_stream(const kiln_witness *witness, uint32_t partition,
+[[nodiscard]] kiln_status kiln_witness_stream(const kiln_witness *witness, uint32_t partition,
                                               kiln_sink *sink, void *context, kiln_err *err);
 
 #define KILN_DIGEST_CHARS 65 /* a stream's SHA-256 in lower-case hex, and a terminator */
 
-KILN_MUST_USE kiln_status kiln_circuit_digest(const kiln_circuit *circuit,
+[[nodiscard]] kiln_status kiln_circuit_digest(const kiln_circuit *circuit,
                                               char out[KILN_DIGEST_CHARS], kiln_err *err);
-KILN_MUST_USE kiln_status kiln_witness_digest(const kiln_witness *witness,
+[[nodiscard]] kiln_status kiln_witness_digest(const kiln_witness *witness,
                                               char out[KILN_DIGEST_CHARS], uint32_t partition,
                                               kiln_err *err);

@@ -45,14 +45,14 @@ typedef struct {
  * KILN_OK:     every row holds; the caller frees *out.
  * KILN_EINPUT: *fault is the first failed check of the lowest partition, segment and copy.
  * KILN_ENOMEM. */
-KILN_MUST_USE kiln_status kiln_witness_compute(kiln_witness **out, kiln_fault *fault,
+[[nodiscard]] kiln_status kiln_witness_compute(kiln_witness **out, kiln_fault *fault,
                                                const kiln_circuit *circuit, const uint8_t *data,
                                                uint32_t n_partitions, kiln_err *err);
-void kiln_witness_free(kiln_witness *witness); /* NULL is allowed */
+void kiln_witness_free(kiln_witness *witness); /* Null is allowed */
 
 /* Runs a flat circuit's program on the data of `n_copies` copies, and keeps no witness. faults[k]
- * becomes the label of copy k's first failed check, or NULL. False if memory runs out. */
-KILN_MUST_USE bool kiln_witness_check_copies(const kiln_circuit *circuit, const char **faults,
+ * becomes the label of copy k's first failed check, or null. False if memory runs out. */
+[[nodiscard]] bool kiln_witness_check_copies(const kiln_circuit *circuit, const char **faults,
                                              const uint8_t *data, uint32_t n_copies);
 
 /* The value of one variable. */

@@ -37,7 +37,7 @@ kiln_call_notes *kiln_call_notes_of(kiln_call *call)
 kiln_call *kiln_call_open(kiln_connection *connection, int32_t stream)
 {
     kiln_call *call = calloc(1, sizeof *call);
-    if (!call) return NULL;
+    if (!call) return nullptr;
     call->connection = connection;
     call->stream = stream;
     call->deadline_at = call->alarm_at = KILN_NEVER;
@@ -63,7 +63,7 @@ static const kiln_method *find_method(const char *path)
     for (size_t i = 0; i < KILN_COUNT(services); i++)
         for (const kiln_method *method = services[i]; method->path; method++)
             if (strcmp(method->path, path) == 0) return method;
-    return NULL;
+    return nullptr;
 }
 
 void kiln_call_on_header(kiln_call *call, const char *name, const char *value)
@@ -97,21 +97,21 @@ static void dispatch(kiln_call *call)
     const kiln_method *method = call->method;
     uint8_t *data = call->reader.data;
     size_t size = call->reader.size;
-    call->reader = (kiln_grpc_reader){0};
+    call->reader = (kiln_grpc_reader){};
     kiln_call_recharge(call);
     if (method->handle_large) {
         call->was_urgent = method->is_urgent((kiln_bytes){data, size});
         method->handle_large(call, data, size);
         return;
     }
-    ProtobufCMessage *request = protobuf_c_message_unpack(method->request, NULL, size, data);
+    ProtobufCMessage *request = protobuf_c_message_unpack(method->request, nullptr, size, data);
     free(data);
     if (request)
         method->handle(call, request);
     else
         kiln_call_fail(call, KILN_GRPC_INVALID_ARGUMENT, "the message is not a valid %s",
                        method->request->short_name);
-    protobuf_c_message_free_unpacked(request, NULL);
+    protobuf_c_message_free_unpacked(request, nullptr);
 }
 
 void kiln_call_on_data(kiln_call *call, kiln_bytes data)

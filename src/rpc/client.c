@@ -34,7 +34,7 @@ static void end_call(kiln_client *client, kiln_client_call *call, kiln_grpc_code
     call->ended_at_s = kiln_clock_s();
     kiln_grpc_reader_reset(&call->own.reader);
     LIST_REMOVE(call, own.in_client);
-    nghttp2_session_set_stream_user_data(client->link.session, call->own.stream, NULL);
+    nghttp2_session_set_stream_user_data(client->link.session, call->own.stream, nullptr);
 }
 
 static void abandon(kiln_client *client, kiln_client_call *call, kiln_grpc_code code,
@@ -53,13 +53,11 @@ static void lose_connection(kiln_client *client)
 }
 
 static int on_header(nghttp2_session *session, const nghttp2_frame *frame, const uint8_t *name,
-                     size_t name_size, const uint8_t *value, size_t value_size, uint8_t flags,
-                     void *user)
+                     size_t, const uint8_t *value, size_t, uint8_t, void *)
 {
-    (void)name_size, (void)value_size, (void)flags, (void)user;
     kiln_client_call *call = call_on(session, frame->hd.stream_id);
     if (call && strcmp((const char *)name, "grpc-status") == 0) {
-        call->code = (kiln_grpc_code)strtoul((const char *)value, NULL, 10);
+        call->code = (kiln_grpc_code)strtoul((const char *)value, nullptr, 10);
         call->own.has_status = true;
     } else if (call && strcmp((const char *)name, "grpc-message") == 0) {
         kiln_grpc_message_decode(&call->message, (const char *)value);
@@ -72,7 +70,7 @@ static kiln_grpc_code take_response(kiln_client_call *call, kiln_err *err)
     kiln_grpc_reader *reader = &call->own.reader;
     kiln_client_call_release(call);
     call->response =
-        protobuf_c_message_unpack(call->response_type, NULL, reader->size, reader->data);
+        protobuf_c_message_unpack(call->response_type, nullptr, reader->size, reader->data);
     call->n_responses++;
     kiln_grpc_reader_reset(reader);
     if (call->response) return KILN_GRPC_OK;
@@ -80,10 +78,9 @@ static kiln_grpc_code take_response(kiln_client_call *call, kiln_err *err)
                      call->response_type->short_name);
 }
 
-static int on_data(nghttp2_session *session, uint8_t flags, int32_t stream, const uint8_t *data,
+static int on_data(nghttp2_session *session, uint8_t, int32_t stream, const uint8_t *data,
                    size_t size, void *user)
 {
-    (void)flags;
     kiln_client_call *call = call_on(session, stream);
     for (kiln_bytes input = {data, size}; call && !call->ended && input.size;) {
         kiln_err err;
@@ -107,10 +104,8 @@ static int on_stream_closed(nghttp2_session *session, int32_t stream, uint32_t c
 
 /* nghttp2 would send one whole body after another, so each stands aside after a frame. */
 static nghttp2_ssize read_body(nghttp2_session *session, int32_t stream, uint8_t *buffer,
-                               size_t size, uint32_t *flags, nghttp2_data_source *source,
-                               void *user)
+                               size_t size, uint32_t *flags, nghttp2_data_source *, void *)
 {
-    (void)source, (void)user;
     kiln_client_call *call = call_on(session, stream);
     if (!call || call->own.had_turn) return NGHTTP2_ERR_DEFERRED;
     size_t n = kiln_min(size, call->body.size - call->own.n_sent);
@@ -143,7 +138,7 @@ kiln_status kiln_client_open(kiln_client **out, const kiln_address *address, kil
     static const kiln_http2_side side = {
         .header = on_header, .data = on_data, .stream_closed = on_stream_closed};
     int fd;
-    *out = NULL;
+    *out = nullptr;
     KILN_TRY(kiln_address_connect(address, &fd, err));
     kiln_client *client = calloc(1, sizeof *client);
     if (!client) close(fd);
@@ -181,7 +176,7 @@ void kiln_client_start(kiln_client *client, kiln_client_call *call)
     LIST_INSERT_HEAD(&client->calls, call, own.in_client);
     if (!client->lost)
         call->own.stream =
-            nghttp2_submit_request2(client->link.session, NULL, headers,
+            nghttp2_submit_request2(client->link.session, nullptr, headers,
                                     KILN_COUNT(headers) - !call->timeout, &provider, call);
     if (call->own.stream <= 0) lose_connection(client);
 }
@@ -220,8 +215,8 @@ kiln_status kiln_client_call_status(const kiln_client_call *call, kiln_err *err)
 
 void kiln_client_call_release(kiln_client_call *call)
 {
-    protobuf_c_message_free_unpacked(call->response, NULL);
-    call->response = NULL;
+    protobuf_c_message_free_unpacked(call->response, nullptr);
+    call->response = nullptr;
 }
 
 void kiln_client_ask(kiln_client *client, kiln_client_call *call, const ProtobufCMessage *request)
@@ -235,5 +230,5 @@ void kiln_client_ask(kiln_client *client, kiln_client_call *call, const Protobuf
     kiln_client_start(client, call);
     kiln_client_wait(client, call);
     free(call->body.data);
-    call->body = (kiln_grpc_body){0};
+    call->body = (kiln_grpc_body){};
 }

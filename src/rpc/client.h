@@ -15,7 +15,7 @@ typedef struct kiln_client_call {
     /* Set these in a zeroed call. */
     const char *path;
     kiln_grpc_body body; /* not freed, so calls may share one */
-    const char *timeout; /* for the server, as in grpc-timeout: "30M"; or NULL */
+    const char *timeout; /* for the server, as in grpc-timeout: "30M"; or null */
     bool unfinished;     /* the request is left open after the body */
     const ProtobufCMessageDescriptor *response_type;
 
@@ -37,10 +37,10 @@ typedef struct kiln_client_call {
 } kiln_client_call;
 
 /* The caller closes *out. KILN_EIO if nothing listens there; KILN_ENOMEM. */
-KILN_MUST_USE kiln_status kiln_client_open(kiln_client **out, const kiln_address *address,
+[[nodiscard]] kiln_status kiln_client_open(kiln_client **out, const kiln_address *address,
                                            kiln_err *err);
 
-/* Drops the connection. Calls that were open end with UNAVAILABLE. NULL is allowed. */
+/* Drops the connection. Calls that were open end with UNAVAILABLE. Null is allowed. */
 void kiln_client_close(kiln_client *client);
 
 /* On a connection that has been lost, the call ends at once with UNAVAILABLE. */
@@ -57,7 +57,7 @@ bool kiln_client_step(kiln_client *client, int timeout_ms);
 void kiln_client_wait(kiln_client *client, const kiln_client_call *call);
 
 /* KILN_EIO, with the code's name and the server's message, unless the call ended well. */
-KILN_MUST_USE kiln_status kiln_client_call_status(const kiln_client_call *call, kiln_err *err);
+[[nodiscard]] kiln_status kiln_client_call_status(const kiln_client_call *call, kiln_err *err);
 
 /* Frees the response of a call that has ended, or was never started. */
 void kiln_client_call_release(kiln_client_call *call);

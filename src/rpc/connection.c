@@ -31,10 +31,8 @@ static int on_begin_headers(nghttp2_session *session, const nghttp2_frame *frame
 }
 
 static int on_header(nghttp2_session *session, const nghttp2_frame *frame, const uint8_t *name,
-                     size_t name_size, const uint8_t *value, size_t value_size, uint8_t flags,
-                     void *user)
+                     size_t, const uint8_t *value, size_t, uint8_t, void *)
 {
-    (void)name_size, (void)value_size, (void)flags, (void)user;
     if (opens_call(frame))
         kiln_call_on_header(call_on(session, frame->hd.stream_id), (const char *)name,
                             (const char *)value);
@@ -45,21 +43,19 @@ static int on_header(nghttp2_session *session, const nghttp2_frame *frame, const
 static kiln_call *admitted_call_on(nghttp2_session *session, int32_t stream)
 {
     kiln_call *call = call_on(session, stream);
-    return call && call->charged_bytes ? call : NULL;
+    return call && call->charged_bytes ? call : nullptr;
 }
 
-static int on_data(nghttp2_session *session, uint8_t flags, int32_t stream, const uint8_t *data,
-                   size_t size, void *user)
+static int on_data(nghttp2_session *session, uint8_t, int32_t stream, const uint8_t *data,
+                   size_t size, void *)
 {
-    (void)flags, (void)user;
     kiln_call *call = admitted_call_on(session, stream);
     if (call) kiln_call_on_data(call, (kiln_bytes){data, size});
     return 0;
 }
 
-static int on_frame_received(nghttp2_session *session, const nghttp2_frame *frame, void *user)
+static int on_frame_received(nghttp2_session *session, const nghttp2_frame *frame, void *)
 {
-    (void)user;
     if (opens_call(frame)) kiln_call_on_headers_end(call_on(session, frame->hd.stream_id));
     kiln_call *call = admitted_call_on(session, frame->hd.stream_id);
     if (call && ends_side(frame)) kiln_call_on_request_end(call);
@@ -67,18 +63,16 @@ static int on_frame_received(nghttp2_session *session, const nghttp2_frame *fram
 }
 
 /* A client that is still sending when it gets its status is told to stop. */
-static int on_frame_sent(nghttp2_session *session, const nghttp2_frame *frame, void *user)
+static int on_frame_sent(nghttp2_session *session, const nghttp2_frame *frame, void *)
 {
-    (void)user;
     int32_t stream = frame->hd.stream_id;
     if (ends_side(frame) && nghttp2_session_get_stream_remote_close(session, stream) == 0)
         nghttp2_submit_rst_stream(session, 0, stream, NGHTTP2_NO_ERROR);
     return 0;
 }
 
-static int on_stream_closed(nghttp2_session *session, int32_t stream, uint32_t code, void *user)
+static int on_stream_closed(nghttp2_session *session, int32_t stream, uint32_t, void *)
 {
-    (void)code, (void)user;
     kiln_call *call = call_on(session, stream);
     if (call) kiln_call_free(call);
     return 0;
@@ -162,7 +156,7 @@ void kiln_connection_wind_down(kiln_connection *connection)
 {
     nghttp2_session *session = connection->link.session;
     nghttp2_submit_goaway(session, 0, nghttp2_session_get_last_proc_stream_id(session),
-                          NGHTTP2_NO_ERROR, NULL, 0);
+                          NGHTTP2_NO_ERROR, nullptr, 0);
     kiln_connection_flush(connection);
 }
 

@@ -81,7 +81,7 @@ kiln_grpc_code kiln_grpc_reader_feed(kiln_grpc_reader *reader, kiln_bytes *input
 void kiln_grpc_reader_reset(kiln_grpc_reader *reader)
 {
     free(reader->data);
-    *reader = (kiln_grpc_reader){0};
+    *reader = (kiln_grpc_reader){};
 }
 
 bool kiln_grpc_timeout_parse(uint64_t *ms, const char *text)
@@ -93,7 +93,7 @@ bool kiln_grpc_timeout_parse(uint64_t *ms, const char *text)
     if (n_digits < 1 || n_digits > 8 || strlen(text) != n_digits + 1) return false;
     const char *unit = strchr(units, text[n_digits]);
     if (!unit) return false;
-    *ms = kiln_div_up(strtoull(text, NULL, 10) * times[unit - units], over[unit - units]);
+    *ms = kiln_div_up(strtoull(text, nullptr, 10) * times[unit - units], over[unit - units]);
     return true;
 }
 
@@ -118,7 +118,7 @@ void kiln_grpc_message_decode(kiln_err *out, const char *text)
     size_t n = 0;
     while (*text && n < sizeof plain - 1) {
         if (text[0] == '%' && isxdigit((uint8_t)text[1]) && isxdigit((uint8_t)text[2])) {
-            plain[n++] = (char)strtoul((char[]){text[1], text[2], '\0'}, NULL, 16);
+            plain[n++] = (char)strtoul((char[]){text[1], text[2], '\0'}, nullptr, 16);
             text += 3;
         } else {
             plain[n++] = *text++;

@@ -35,19 +35,19 @@ typedef struct {
 } kiln_grpc_body;
 
 /* False, with `body` unchanged, if there is no memory. */
-KILN_MUST_USE bool kiln_grpc_body_append(kiln_grpc_body *body, const ProtobufCMessage *message);
+[[nodiscard]] bool kiln_grpc_body_append(kiln_grpc_body *body, const ProtobufCMessage *message);
 
 /* Collects one message of a stream. Start with a zeroed one. */
 typedef struct {
     uint8_t prefix[KILN_GRPC_PREFIX_BYTES];
     size_t n_prefix;
-    uint8_t *data; /* set once the prefix is whole; whoever takes it over sets it to NULL */
+    uint8_t *data; /* set once the prefix is whole; whoever takes it over sets it to null */
     size_t size, n_received;
 } kiln_grpc_reader;
 
 /* Consumes `*input` up to the end of the message. A length above `limit` is refused as soon as the
  * prefix shows it. After a failure the reader is only good for resetting. */
-KILN_MUST_USE kiln_grpc_code kiln_grpc_reader_feed(kiln_grpc_reader *reader, kiln_bytes *input,
+[[nodiscard]] kiln_grpc_code kiln_grpc_reader_feed(kiln_grpc_reader *reader, kiln_bytes *input,
                                                    size_t limit, kiln_err *err);
 
 static inline bool kiln_grpc_reader_is_whole(const kiln_grpc_reader *reader)
@@ -59,7 +59,7 @@ static inline bool kiln_grpc_reader_is_whole(const kiln_grpc_reader *reader)
 void kiln_grpc_reader_reset(kiln_grpc_reader *reader);
 
 /* Reads the value of grpc-timeout, such as "1799999m", rounding up. False if it is malformed. */
-KILN_MUST_USE bool kiln_grpc_timeout_parse(uint64_t *ms, const char *text);
+[[nodiscard]] bool kiln_grpc_timeout_parse(uint64_t *ms, const char *text);
 
 /* The value of grpc-message is percent-encoded, so any text fits in it. Clients limit a header's
  * size, so a message is cut to fit this many bytes. Decoding turns control characters into '?'. */

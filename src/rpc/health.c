@@ -64,5 +64,5 @@ const kiln_method kiln_health_methods[] = {
      .handle = check},
     {"/grpc.health.v1.Health/Watch", &grpc__health__v1__health_check_request__descriptor,
      .handle = watch, .alarm = send_any_change, .watches_server = true},
-    {0},
+    {},
 };

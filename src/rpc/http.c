@@ -23,7 +23,7 @@ struct kiln_http {
 typedef struct {
     unsigned code;
     const char *type;
-    char *body; /* owned; NULL if memory ran out */
+    char *body; /* owned; null if memory ran out */
 } reply;
 
 static reply plain(unsigned code, const char *text)
@@ -37,9 +37,9 @@ static reply readiness(const kiln_snapshot *snapshot)
     return plain(MHD_HTTP_SERVICE_UNAVAILABLE, snapshot->draining ? "draining\n" : "unready\n");
 }
 
-static reply liveness(const kiln_snapshot *snapshot)
+/* Having got a snapshot shows that the engine is not stuck. */
+static reply liveness(const kiln_snapshot *)
 {
-    (void)snapshot; /* having got one shows that the engine is not stuck */
     return plain(MHD_HTTP_OK, "ok\n");
 }
 
@@ -56,7 +56,7 @@ static reply metrics(const kiln_snapshot *snapshot)
 static reply from_engine(kiln_engine *engine, reply (*make)(const kiln_snapshot *))
 {
     kiln_snapshot *snapshot = kiln_engine_snapshot(engine, make == status);
-    reply made = snapshot ? make(snapshot) : (reply){0};
+    reply made = snapshot ? make(snapshot) : (reply){};
     free(snapshot);
     return made;
 }
@@ -82,15 +82,13 @@ static reply route(kiln_engine *engine, const char *method, const char *path)
 
 /* Answers as soon as the headers are in, so no request body is ever read. */
 static enum MHD_Result answer(void *context, struct MHD_Connection *connection, const char *path,
-                              const char *method, const char *version, const char *upload,
-                              size_t *upload_size, void **request)
+                              const char *method, const char *, const char *, size_t *, void **)
 {
-    (void)version, (void)upload, (void)upload_size, (void)request;
     const kiln_http *http = context;
     reply r = route(http->engine, method, path);
     struct MHD_Response *response =
         r.body ? MHD_create_response_from_buffer_with_free_callback(strlen(r.body), r.body, free)
-               : NULL;
+               : nullptr;
     if (!response) {
         free(r.body);
         return MHD_NO;
@@ -101,7 +99,7 @@ static enum MHD_Result answer(void *context, struct MHD_Connection *connection, 
         {"X-Content-Type-Options", "nosniff"},
         {"Cache-Control", "no-store"},
         {"Connection", "close"},
-        {"Access-Control-Allow-Origin", is_status(path) ? "*" : NULL},
+        {"Access-Control-Allow-Origin", is_status(path) ? "*" : nullptr},
     };
     bool complete = true;
     for (size_t i = 0; complete && i < KILN_COUNT(headers); i++)
@@ -131,7 +129,7 @@ static kiln_status serve(kiln_http *http, kiln_err *err)
 kiln_status kiln_http_start(kiln_http **out, kiln_engine *engine, const kiln_address *address,
                             const kiln_peers *peers, kiln_err *err)
 {
-    *out = NULL;
+    *out = nullptr;
     kiln_listener listener;
     KILN_TRY(kiln_listener_open(&listener, address, err));
     kiln_http *http = malloc(sizeof *http);

@@ -10,12 +10,12 @@
 typedef struct kiln_http kiln_http;
 
 /* Listens at `address`. `engine` must outlive *out. KILN_EIO if it cannot listen there. */
-KILN_MUST_USE kiln_status kiln_http_start(kiln_http **out, kiln_engine *engine,
+[[nodiscard]] kiln_status kiln_http_start(kiln_http **out, kiln_engine *engine,
                                           const kiln_address *address, const kiln_peers *peers,
                                           kiln_err *err);
 
 /* Where it listens, with the port that the system chose if 0 was asked for. */
 const kiln_address *kiln_http_address(const kiln_http *http);
 
-/* Closes the connections and ends the thread. NULL is allowed. */
+/* Closes the connections and ends the thread. Null is allowed. */
 void kiln_http_stop(kiln_http *http);

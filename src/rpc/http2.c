@@ -17,10 +17,9 @@
 #define NUISANCE_BURST 1000000
 #define NUISANCE_PER_S 100000
 
-static nghttp2_ssize write_socket(nghttp2_session *session, const uint8_t *data, size_t size,
-                                  int flags, void *user)
+static nghttp2_ssize write_socket(nghttp2_session *, const uint8_t *data, size_t size, int,
+                                  void *user)
 {
-    (void)session, (void)flags;
     kiln_http2 *link = user;
     ssize_t n = send(link->fd, data, size, MSG_DONTWAIT | MSG_NOSIGNAL);
     if (n >= 0) return n;
@@ -30,8 +29,8 @@ static nghttp2_ssize write_socket(nghttp2_session *session, const uint8_t *data,
 
 static bool make_session(kiln_http2 *link, const kiln_http2_side *side)
 {
-    nghttp2_session_callbacks *callbacks = NULL;
-    nghttp2_option *option = NULL;
+    nghttp2_session_callbacks *callbacks = nullptr;
+    nghttp2_option *option = nullptr;
     bool made = nghttp2_session_callbacks_new(&callbacks) == 0 && nghttp2_option_new(&option) == 0;
     if (made) {
         nghttp2_session_callbacks_set_send_callback2(callbacks, write_socket);

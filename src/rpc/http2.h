@@ -2,7 +2,6 @@
 #pragma once
 
 #include <nghttp2/nghttp2.h>
-#include <stdbool.h>
 #include <string.h>
 
 /* The first member of whatever is the session's user data. */
@@ -12,7 +11,7 @@ typedef struct {
     bool blocked; /* the socket did not take all that was last sent */
 } kiln_http2;
 
-/* A side's callbacks. Those that it leaves NULL are not called. */
+/* A side's callbacks. Those that it leaves null are not called. */
 typedef struct {
     bool is_server;
     nghttp2_on_begin_headers_callback begin_headers;

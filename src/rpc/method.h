@@ -39,7 +39,7 @@ extern const kiln_method kiln_proving_methods[], kiln_health_methods[], kiln_ref
 kiln_engine *kiln_call_engine(const kiln_call *call);
 bool kiln_call_intake_is_open(const kiln_call *call);
 
-/* The engine's state in brief, which the caller frees. If it is NULL, the call has been failed. */
+/* The engine's state in brief, which the caller frees. If it is null, the call has been failed. */
 kiln_snapshot *kiln_call_snapshot(kiln_call *call);
 
 /* What a method remembers about a call. It starts zeroed. */
@@ -52,8 +52,8 @@ kiln_call_notes *kiln_call_notes_of(kiln_call *call);
 /* A call that has ended ignores these three. `reply` sends one message and ends it well. */
 void kiln_call_send(kiln_call *call, const ProtobufCMessage *response);
 void kiln_call_reply(kiln_call *call, const ProtobufCMessage *response);
-void kiln_call_fail(kiln_call *call, kiln_grpc_code code, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
+[[gnu::format(printf, 3, 4)]]
+void kiln_call_fail(kiln_call *call, kiln_grpc_code code, const char *format, ...);
 
 /* A waiter to hand to the engine. It is detached when the call ends, for whatever reason. */
 kiln_waiter *kiln_call_waiter(kiln_call *call);

@@ -3,6 +3,6 @@
 
 #include "engine/snapshot.h"
 
-/* ASCII text that the caller frees, or NULL if there is no memory. The snapshot need not be
+/* ASCII text that the caller frees, or null if there is no memory. The snapshot need not be
  * detailed. */
 char *kiln_metrics_text(const kiln_snapshot *snapshot);

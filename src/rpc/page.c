@@ -6,11 +6,9 @@
 #include <stdio.h>
 #include <string.h>
 
-__asm__(".pushsection .rodata\n"
-        ".global kiln_page_html\n"
-        "kiln_page_html: .incbin \"" KILN_PAGE "\"\n"
-        ".byte 0\n"
-        ".popsection");
+const char kiln_page_html[] = {
+#embed "page.html" suffix(, 0)
+};
 
 enum { HASH_CHARS = 45 };
 

@@ -223,9 +223,8 @@ static void report_kinds(status_report *r, const kiln_snapshot *snapshot)
     }
 }
 
-static void get_status(kiln_call *call, const void *request)
+static void get_status(kiln_call *call, const void *)
 {
-    (void)request;
     kiln_snapshot *snapshot = kiln_call_snapshot(call);
     if (!snapshot) return;
     status_report report = {.response = CUZK__V1__GET_STATUS_RESPONSE__INIT};
@@ -239,9 +238,8 @@ static void get_status(kiln_call *call, const void *request)
     free(snapshot);
 }
 
-static void get_metrics(kiln_call *call, const void *request)
+static void get_metrics(kiln_call *call, const void *)
 {
-    (void)request;
     kiln_snapshot *snapshot = kiln_call_snapshot(call);
     if (!snapshot) return;
     Cuzk__V1__GetMetricsResponse response = CUZK__V1__GET_METRICS_RESPONSE__INIT;
@@ -311,5 +309,5 @@ const kiln_method kiln_proving_methods[] = {
      .answered = preload_answered},
     {KILN_PROVING_PATH("EvictSRS"), &cuzk__v1__evict_srs_request__descriptor, .handle = evict,
      .answered = evict_answered},
-    {0},
+    {},
 };

@@ -16,11 +16,9 @@
 typedef Grpc__Reflection__V1__ServerReflectionRequest request_type;
 typedef Grpc__Reflection__V1__ServerReflectionResponse response_type;
 
-__asm__(".pushsection .rodata\n"
-        "kiln_descriptors: .incbin \"" KILN_DESCRIPTORS "\"\n"
-        "kiln_descriptors_end:\n"
-        ".popsection");
-extern const uint8_t kiln_descriptors[], kiln_descriptors_end[];
+static const uint8_t descriptors[] = {
+#embed KILN_DESCRIPTORS
+};
 
 /* Each file as it is sent, and what it defines. */
 typedef struct {
@@ -31,13 +29,12 @@ typedef struct {
 
 static bool schema_open(schema *s)
 {
-    size_t size = (uintptr_t)kiln_descriptors_end - (uintptr_t)kiln_descriptors;
-    *s = (schema){.set = outline__set__unpack(NULL, size, kiln_descriptors)};
+    *s = (schema){.set = outline__set__unpack(nullptr, sizeof descriptors, descriptors)};
     if (!s->set) return false;
     assert(s->set->n_files <= MAX_FILES);
     for (; s->n_files < s->set->n_files; s->n_files++) {
         ProtobufCBinaryData encoded = s->set->files[s->n_files];
-        s->files[s->n_files] = outline__file__unpack(NULL, encoded.len, encoded.data);
+        s->files[s->n_files] = outline__file__unpack(nullptr, encoded.len, encoded.data);
         if (!s->files[s->n_files]) return false;
     }
     return true;
@@ -45,16 +42,16 @@ static bool schema_open(schema *s)
 
 static void schema_close(schema *s)
 {
-    for (size_t i = 0; i < s->n_files; i++) outline__file__free_unpacked(s->files[i], NULL);
-    outline__set__free_unpacked(s->set, NULL);
+    for (size_t i = 0; i < s->n_files; i++) outline__file__free_unpacked(s->files[i], nullptr);
+    outline__set__free_unpacked(s->set, nullptr);
 }
 
-/* The rest of a dotted `symbol` that begins with `scope`: "" if that is all of it, or else NULL. */
+/* The rest of a dotted `symbol` that begins with `scope`: "" if that is all of it, or else null. */
 static const char *within(const char *symbol, const char *scope)
 {
     size_t n = strlen(scope);
-    if (strncmp(symbol, scope, n) != 0) return NULL;
-    return symbol[n] == '\0' ? "" : symbol[n] == '.' && symbol[n + 1] ? symbol + n + 1 : NULL;
+    if (strncmp(symbol, scope, n) != 0) return nullptr;
+    return symbol[n] == '\0' ? "" : symbol[n] == '.' && symbol[n + 1] ? symbol + n + 1 : nullptr;
 }
 
 static bool members_define(Outline__Member **members, size_t n, const char *symbol)
@@ -219,5 +216,5 @@ const kiln_method kiln_reflection_methods[] = {
     {"/grpc.reflection.v1alpha.ServerReflection/ServerReflectionInfo",
      &grpc__reflection__v1__server_reflection_request__descriptor, .handle = reflect,
      .streams_requests = true},
-    {0},
+    {},
 };

@@ -10,7 +10,7 @@
 static void drop_output(kiln_call *call)
 {
     free(call->output.data);
-    call->output = (kiln_grpc_body){0};
+    call->output = (kiln_grpc_body){};
     call->n_sent = 0;
     kiln_call_recharge(call);
 }
@@ -48,14 +48,12 @@ static void submit_status(kiln_call *call)
     queued(call, call->responding
                      ? nghttp2_submit_trailer(session, call->stream, headers + N_OPENING_HEADERS,
                                               n - N_OPENING_HEADERS)
-                     : nghttp2_submit_response2(session, call->stream, headers, n, NULL));
+                     : nghttp2_submit_response2(session, call->stream, headers, n, nullptr));
 }
 
-static nghttp2_ssize read_output(nghttp2_session *session, int32_t stream, uint8_t *buffer,
-                                 size_t size, uint32_t *flags, nghttp2_data_source *source,
-                                 void *user)
+static nghttp2_ssize read_output(nghttp2_session *, int32_t, uint8_t *buffer, size_t size,
+                                 uint32_t *flags, nghttp2_data_source *source, void *)
 {
-    (void)session, (void)stream, (void)user;
     kiln_call *call = source->ptr;
     size_t n = kiln_min(size, call->output.size - call->n_sent);
     if (n == 0 && !call->ended) return NGHTTP2_ERR_DEFERRED;
@@ -128,7 +126,7 @@ void kiln_call_end_with_http(kiln_call *call, const char *status)
     const nghttp2_nv header = kiln_http2_header(":status", status);
     if (wind_up(call))
         queued(call, nghttp2_submit_response2(call->connection->link.session, call->stream, &header,
-                                              1, NULL));
+                                              1, nullptr));
 }
 
 #define NO_MEMORY "no memory for the response"
@@ -185,7 +183,7 @@ static void post(kiln_call *call, kiln_grpc_body response, kiln_grpc_code code, 
 
 void kiln_call_post_reply(kiln_call *call, const ProtobufCMessage *response)
 {
-    kiln_grpc_body body = {0};
+    kiln_grpc_body body = {};
     if (kiln_grpc_body_append(&body, response))
         post(call, body, KILN_GRPC_OK, "");
     else
@@ -194,7 +192,7 @@ void kiln_call_post_reply(kiln_call *call, const ProtobufCMessage *response)
 
 void kiln_call_post_failure(kiln_call *call, kiln_grpc_code code, const char *message)
 {
-    post(call, (kiln_grpc_body){0}, code, message);
+    post(call, (kiln_grpc_body){}, code, message);
 }
 
 void kiln_call_leave_engine(kiln_call *call)
@@ -202,7 +200,7 @@ void kiln_call_leave_engine(kiln_call *call)
     kiln_server *server = call->connection->server;
     if (!call->waiter.context) return;
     kiln_engine_detach(server->engine, &call->waiter);
-    call->waiter.context = NULL;
+    call->waiter.context = nullptr;
     pthread_mutex_lock(&server->mail_lock);
     if (call->mail.posted) TAILQ_REMOVE(&server->mailbox, call, mail.in_mailbox);
     pthread_mutex_unlock(&server->mail_lock);
@@ -217,7 +215,7 @@ void kiln_server_deliver_mail(kiln_server *server)
         pthread_mutex_unlock(&server->mail_lock);
         if (!call) return;
         call->output = call->mail.response;
-        call->mail.response.data = NULL;
+        call->mail.response.data = nullptr;
         kiln_call_end(call, call->mail.code, call->mail.message); /* empties its slot */
     }
 }

@@ -35,7 +35,7 @@ static standing standing_of(const kiln_call *call)
 /* Among equals, it is the one with the most still to send. */
 static kiln_call *least_deserving(kiln_server *server)
 {
-    kiln_call *least = NULL;
+    kiln_call *least = nullptr;
     standing lowest = STALLED;
     size_t most_missing = 0;
     KILN_FOR_EACH_CALL (call, server) {

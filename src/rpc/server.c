@@ -33,17 +33,16 @@ static bool is_idle(const kiln_connection *connection)
 /* Closes the connection that has been quiet the longest, of those with no call. */
 static bool drop_idle_connection(kiln_server *server)
 {
-    kiln_connection *idlest = NULL, *c;
+    kiln_connection *idlest = nullptr, *c;
     LIST_FOREACH (c, &server->connections, in_server) {
         if (is_idle(c) && (!idlest || c->heard_at <= idlest->heard_at)) idlest = c;
     }
     if (idlest) kiln_connection_close(idlest);
-    return idlest != NULL;
+    return idlest != nullptr;
 }
 
-static void on_acceptable(uv_poll_t *poll, int status, int events)
+static void on_acceptable(uv_poll_t *poll, int, int)
 {
-    (void)status, (void)events;
     kiln_server *server = poll->loop->data;
     kiln_address peer = {.size = sizeof peer.local};
     int fd = accept4(server->listener.fd, &peer.any, &peer.size, SOCK_NONBLOCK | SOCK_CLOEXEC);
@@ -129,7 +128,7 @@ static void on_bell(uv_async_t *bell)
 static void *run_loop(void *server)
 {
     uv_run(&((kiln_server *)server)->loop, UV_RUN_DEFAULT);
-    return NULL;
+    return nullptr;
 }
 
 static kiln_status open_loop(kiln_server *server, kiln_err *err)
@@ -144,10 +143,9 @@ static kiln_status open_loop(kiln_server *server, kiln_err *err)
     return kiln_fail(err, KILN_EIO, "cannot start the event loop: %s", uv_strerror(result));
 }
 
-static void close_handle(uv_handle_t *handle, void *unused)
+static void close_handle(uv_handle_t *handle, void *)
 {
-    (void)unused;
-    if (!uv_is_closing(handle)) uv_close(handle, NULL);
+    if (!uv_is_closing(handle)) uv_close(handle, nullptr);
 }
 
 static void close_loop(kiln_server *server)
@@ -155,7 +153,7 @@ static void close_loop(kiln_server *server)
     server->give_up_at = KILN_NEVER;
     while (!LIST_EMPTY(&server->connections))
         kiln_connection_close(LIST_FIRST(&server->connections));
-    uv_walk(&server->loop, close_handle, NULL);
+    uv_walk(&server->loop, close_handle, nullptr);
     uv_run(&server->loop, UV_RUN_DEFAULT);
     uv_loop_close(&server->loop);
 }
@@ -165,17 +163,17 @@ kiln_status kiln_server_bind(kiln_server **out, const kiln_address *address,
                              kiln_err *err)
 {
     kiln_server *server = calloc(1, sizeof *server);
-    *out = NULL;
+    *out = nullptr;
     if (!server) return kiln_fail(err, KILN_ENOMEM, "no memory for the server");
     server->gate.peers = *peers;
     if (limits) server->limits = *limits;
     if (!server->limits.stall_ms) server->limits.stall_ms = DEFAULT_STALL_MS;
     server->timer_at = server->accept_again_at = server->give_up_at = KILN_NEVER;
-    pthread_mutex_init(&server->mail_lock, NULL);
+    pthread_mutex_init(&server->mail_lock, nullptr);
     TAILQ_INIT(&server->mailbox);
 
     /* Clients must not use up the descriptors that the engine needs. */
-    struct rlimit files = {0};
+    struct rlimit files = {};
     getrlimit(RLIMIT_NOFILE, &files);
     server->max_connections = kiln_min(files.rlim_cur / 2, MAX_CONNECTIONS);
 
@@ -206,10 +204,10 @@ kiln_status kiln_server_serve(kiln_server *server, kiln_engine *engine, kiln_err
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
     server->engine = engine;
-    int result = pthread_create(&server->thread, NULL, run_loop, server);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    int result = pthread_create(&server->thread, nullptr, run_loop, server);
+    pthread_sigmask(SIG_SETMASK, &before, nullptr);
     if (result == 0) return KILN_OK;
-    server->engine = NULL;
+    server->engine = nullptr;
     return kiln_fail(err, KILN_ENOMEM, "cannot start the network thread: %s", strerror(result));
 }
 
@@ -233,7 +231,7 @@ void kiln_server_close(kiln_server *server)
     if (server->engine) {
         server->close_requested = true;
         kiln_server_stop_intake(server);
-        pthread_join(server->thread, NULL);
+        pthread_join(server->thread, nullptr);
     }
     if (server->loop.data) close_loop(server);
     kiln_listener_close(&server->listener);

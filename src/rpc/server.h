@@ -27,8 +27,8 @@ typedef struct {
 } kiln_server_limits;
 
 /* Takes the address by the rules of kiln_listener_open(). Clients that connect now wait for
- * kiln_server_serve(). `limits` may be NULL. The caller closes *out. KILN_EIO or KILN_ENOMEM. */
-KILN_MUST_USE kiln_status kiln_server_bind(kiln_server **out, const kiln_address *address,
+ * kiln_server_serve(). `limits` may be null. The caller closes *out. KILN_EIO or KILN_ENOMEM. */
+[[nodiscard]] kiln_status kiln_server_bind(kiln_server **out, const kiln_address *address,
                                            const kiln_peers *peers,
                                            const kiln_server_limits *limits, kiln_err *err);
 
@@ -36,7 +36,7 @@ KILN_MUST_USE kiln_status kiln_server_bind(kiln_server **out, const kiln_address
 const kiln_address *kiln_server_address(const kiln_server *server);
 
 /* Starts the network thread, which takes no signals, and returns. KILN_ENOMEM. */
-KILN_MUST_USE kiln_status kiln_server_serve(kiln_server *server, kiln_engine *engine,
+[[nodiscard]] kiln_status kiln_server_serve(kiln_server *server, kiln_engine *engine,
                                             kiln_err *err);
 
 /* Pings the network thread, and says whether it answered the previous ping. */
@@ -47,5 +47,5 @@ bool kiln_server_ping(kiln_server *server);
 void kiln_server_stop_intake(kiln_server *server);
 
 /* Sends the answers that are ready, ends every other call with UNAVAILABLE, gives clients a second
- * to read, and removes the socket. The engine is not used afterwards. NULL is allowed. */
+ * to read, and removes the socket. The engine is not used afterwards. Null is allowed. */
 void kiln_server_close(kiln_server *server);

@@ -104,7 +104,7 @@ void kiln_connection_wind_down(kiln_connection *connection);
 /* Frees its calls. Not from within one of the session's callbacks. */
 void kiln_connection_close(kiln_connection *connection);
 
-/* call.c: a stream's events, in order. `open` gives NULL if there is no memory. */
+/* call.c: a stream's events, in order. `open` gives null if there is no memory. */
 
 kiln_call *kiln_call_open(kiln_connection *connection, int32_t stream);
 void kiln_call_on_header(kiln_call *call, const char *name, const char *value);

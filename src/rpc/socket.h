@@ -6,7 +6,7 @@
 #include <sys/types.h>
 
 /* Opens a blocking stream socket, which the caller closes. KILN_EIO if nothing answers. */
-KILN_MUST_USE kiln_status kiln_address_connect(const kiln_address *address, int *fd, kiln_err *err);
+[[nodiscard]] kiln_status kiln_address_connect(const kiln_address *address, int *fd, kiln_err *err);
 
 typedef struct {
     int fd;               /* does not block, and is closed on exec */
@@ -18,7 +18,7 @@ typedef struct {
  * the group connect, and replaces a socket file that nobody listens on.
  * KILN_OK:  the caller closes *out.
  * KILN_EIO: another process listens there, the path is not a socket, or the system refuses. */
-KILN_MUST_USE kiln_status kiln_listener_open(kiln_listener *out, const kiln_address *address,
+[[nodiscard]] kiln_status kiln_listener_open(kiln_listener *out, const kiln_address *address,
                                              kiln_err *err);
 
 /* Removes the socket file, unless another has taken its place. Whoever takes over `fd` sets it to

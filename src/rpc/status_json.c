@@ -50,7 +50,7 @@ static void emit_capacity(kiln_emitter *e, const kiln_snapshot *s)
 
 static void emit_job(kiln_emitter *e, const kiln_job_view *job, double now_s)
 {
-    kiln_emit_open(e, NULL, '{');
+    kiln_emit_open(e, nullptr, '{');
     emit_id(e, "job_id", job->id);
     kiln_emit_text(e, "proof_kind", kiln_kind_queue_name(job->kind));
     kiln_emit_text(e, "circuit_id", job->circuit ? job->circuit->id : "");
@@ -61,7 +61,7 @@ static void emit_job(kiln_emitter *e, const kiln_job_view *job, double now_s)
     kiln_emit_integer(e, "partitions_done", job->n_done);
     kiln_emit_open(e, "partitions", '[');
     for (uint32_t i = 0; i < job->n_partitions; i++) {
-        kiln_emit_open(e, NULL, '{');
+        kiln_emit_open(e, nullptr, '{');
         kiln_emit_integer(e, "index", i);
         kiln_emit_text(e, "state", kiln_partition_state_name(job->partitions[i].state));
         emit_ms_if_known(e, "synth_ms", job->partitions[i].witness_s);
@@ -75,7 +75,7 @@ static void emit_job(kiln_emitter *e, const kiln_job_view *job, double now_s)
 static void emit_worker(kiln_emitter *e, const kiln_worker_view *w, uint32_t id, double now_s)
 {
     bool proving = w->state == KILN_WORKER_PROVING;
-    kiln_emit_open(e, NULL, '{');
+    kiln_emit_open(e, nullptr, '{');
     kiln_emit_integer(e, "worker_id", id);
     kiln_emit_integer(e, "gpu_ordinal", w->ordinal > 0 ? (uint64_t)w->ordinal : 0);
     kiln_emit_text(e, "state", proving ? "proving" : "idle");
@@ -102,7 +102,7 @@ static void emit_allocations(kiln_emitter *e, const kiln_snapshot *s, bool circu
 {
     kiln_emit_open(e, circuits ? "pce" : "srs", '[');
     for (const kiln_key_view *key = s->keys; key < s->keys + s->n_keys; key++) {
-        kiln_emit_open(e, NULL, '{');
+        kiln_emit_open(e, nullptr, '{');
         kiln_emit_text(e, "circuit_id", key->circuit->id);
         kiln_emit_integer(e, "bytes", circuits ? key->circuit_bytes : key->file_bytes);
         kiln_emit_real(e, "last_used_secs_ago", s->uptime_s - key->last_used_at_s);
@@ -144,7 +144,7 @@ static void emit_counters(kiln_emitter *e, const kiln_snapshot *s)
 
 static void emit_span(kiln_emitter *e, const kiln_span *span)
 {
-    kiln_emit_open(e, NULL, '{');
+    kiln_emit_open(e, nullptr, '{');
     emit_id(e, "job_id", span->job_id);
     kiln_emit_text(e, "proof_kind", kiln_kind_queue_name(span->kind));
     kiln_emit_text(e, "stage", span->on_card ? "gpu" : "synth");
@@ -160,7 +160,7 @@ static void print_status(FILE *file, const void *snapshot)
 {
     const kiln_snapshot *s = snapshot;
     kiln_emitter *e = &(kiln_emitter){.file = file};
-    kiln_emit_open(e, NULL, '{');
+    kiln_emit_open(e, nullptr, '{');
     kiln_emit_real(e, "uptime_secs", s->uptime_s);
     kiln_emit_bool(e, "ready", s->ready);
     kiln_emit_bool(e, "draining", s->draining);

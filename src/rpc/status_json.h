@@ -3,5 +3,5 @@
 
 #include "engine/snapshot.h"
 
-/* UTF-8 that the caller frees, or NULL if there is no memory. The snapshot must be detailed. */
+/* UTF-8 that the caller frees, or null if there is no memory. The snapshot must be detailed. */
 char *kiln_status_json(const kiln_snapshot *snapshot);

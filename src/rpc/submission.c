@@ -37,7 +37,7 @@ static bool next_field(kiln_bytes *input, field *f)
 {
     const kiln_bytes before = *input;
     uint64_t tag, n_following = 0;
-    *f = (field){0};
+    *f = (field){};
     if (!next_varint(input, &tag) || tag >> 3 == 0) return false;
     f->number = tag >> 3;
     switch (tag & 7) {
@@ -91,7 +91,7 @@ typedef struct {
 static void release(void *owner)
 {
     storage *s = owner;
-    cuzk__v1__submit_proof_request__free_unpacked(s->others, NULL);
+    cuzk__v1__submit_proof_request__free_unpacked(s->others, nullptr);
     free(s->entries);
     free(s->message);
     free(s);
@@ -110,12 +110,12 @@ typedef struct {
 
 #define MALFORMED "the message is not valid protobuf"
 
-/* These return NULL, or else what is wrong. */
+/* These return null, or else what is wrong. */
 
 static const char *take_field(sorted_fields *sorted, kiln_bytes *input, field *f)
 {
     if (++sorted->n_fields > MAX_FIELDS) return "the request has too many fields or vanilla proofs";
-    return next_field(input, f) ? NULL : MALFORMED;
+    return next_field(input, f) ? nullptr : MALFORMED;
 }
 
 static const char *sort_submit_request(sorted_fields *sorted, kiln_bytes input)
@@ -135,7 +135,7 @@ static const char *sort_submit_request(sorted_fields *sorted, kiln_bytes input)
             return "a field other than the vanilla proofs is too long";
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 static const char *sort_fields(sorted_fields *sorted, kiln_bytes input, bool in_prove_request)
@@ -147,7 +147,7 @@ static const char *sort_fields(sorted_fields *sorted, kiln_bytes input, bool in_
             problem = f.has_contents ? sort_submit_request(sorted, f.contents) : MALFORMED;
         if (problem) return problem;
     }
-    return sorted->has_submit ? NULL : "the request has no 'submit'";
+    return sorted->has_submit ? nullptr : "the request has no 'submit'";
 }
 
 static kiln_bytes bytes_of(ProtobufCBinaryData data)
@@ -165,7 +165,7 @@ static kiln_grpc_code unpack(kiln_submission *out, storage *s, size_t size, bool
     if (problem) return kiln_fail(err, KILN_GRPC_INVALID_ARGUMENT, "%s", problem);
 
     const Cuzk__V1__SubmitProofRequest *r = s->others =
-        cuzk__v1__submit_proof_request__unpack(NULL, sorted.n_other_bytes, sorted.others);
+        cuzk__v1__submit_proof_request__unpack(nullptr, sorted.n_other_bytes, sorted.others);
     if (!r) return kiln_fail(err, KILN_GRPC_INVALID_ARGUMENT, MALFORMED);
     /* The id comes back in responses, and clients refuse one that holds anything else. */
     if (!simdutf_validate_utf8(r->request_id, strlen(r->request_id)))

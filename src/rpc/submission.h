@@ -5,14 +5,14 @@
 #include "rpc/grpc.h"
 
 /* Appends the message to `body`. False if there is no memory. */
-KILN_MUST_USE bool kiln_submission_pack(kiln_grpc_body *body, const kiln_submission *submission,
+[[nodiscard]] bool kiln_submission_pack(kiln_grpc_body *body, const kiln_submission *submission,
                                         bool in_prove_request);
 
 /* Takes over `data`, which out->release() frees. After a failure it is already freed.
  *
  * The vanilla proofs stay where they arrived: they are stepped over, and never read or copied. So
  * the time that this takes does not depend on their size, and a 60 MB request needs 60 MB. */
-KILN_MUST_USE kiln_grpc_code kiln_submission_unpack(kiln_submission *out, uint8_t *data,
+[[nodiscard]] kiln_grpc_code kiln_submission_unpack(kiln_submission *out, uint8_t *data,
                                                     size_t size, bool in_prove_request,
                                                     kiln_err *err);
 

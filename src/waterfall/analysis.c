@@ -167,7 +167,7 @@ static void analyse(const analyser *a)
 {
     kiln_wf_analysis *out = a->out;
     const kiln_wf_run *run = out->run;
-    coverage so_far = {0};
+    coverage so_far = {};
     for (size_t i = 0; i < run->n_witnesses; i++)
         a->witnesses[i] = so_far = cover(so_far, &run->spans[i]);
     const kiln_wf_span *end = run->spans + run->n_spans;
@@ -202,5 +202,5 @@ void kiln_wf_analysis_free(kiln_wf_analysis *analysis)
     free(analysis->cards);
     free(analysis->gaps);
     free(analysis->kernels);
-    *analysis = (kiln_wf_analysis){0};
+    *analysis = (kiln_wf_analysis){};
 }

@@ -77,7 +77,7 @@ typedef struct {
 } kiln_wf_analysis;
 
 /* `run` must outlive *out, which the caller frees whatever the outcome. KILN_ENOMEM. */
-KILN_MUST_USE kiln_status kiln_wf_analyse(kiln_wf_analysis *out, const kiln_wf_run *run,
+[[nodiscard]] kiln_status kiln_wf_analyse(kiln_wf_analysis *out, const kiln_wf_run *run,
                                           kiln_err *err);
 void kiln_wf_analysis_free(kiln_wf_analysis *analysis);
 

@@ -13,7 +13,7 @@ size_t kiln_wf_row_of(const kiln_wf_rows *rows, uint32_t job)
 
 kiln_wf_rows kiln_wf_rows_of(const kiln_wf_run *run, size_t limit)
 {
-    kiln_wf_rows rows = {0};
+    kiln_wf_rows rows = {};
     for (size_t i = 0; i < run->n_spans && rows.count < limit; i++)
         if (kiln_wf_row_of(&rows, run->spans[i].job) == rows.count)
             rows.jobs[rows.count++] = run->spans[i].job;

@@ -31,11 +31,11 @@ static ending read_text(char *text, size_t room, FILE *file)
     return c == '\n' && fits ? WHOLE : CUT_SHORT;
 }
 
-/* What follows `prefix`, or NULL if `text` does not begin with it. */
+/* What follows `prefix`, or null if `text` does not begin with it. */
 static char *after(char *text, const char *prefix)
 {
     size_t length = strlen(prefix);
-    return strncmp(text, prefix, length) == 0 ? text + length : NULL;
+    return strncmp(text, prefix, length) == 0 ? text + length : nullptr;
 }
 
 /* The digits at `text`, if they make a number below `limit` and a separator follows. */

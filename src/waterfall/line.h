@@ -1,7 +1,6 @@
 /* Reads a log of kiln's or cuzk's, a line at a time, and picks out what the waterfall uses. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 

@@ -73,15 +73,15 @@ static const job *job_named(draft *d, const char *id)
 {
     job **found = tfind(&(job){.id = (char *)id}, &d->jobs, compare_jobs);
     if (found) return *found;
-    if (!grow(&d->run.jobs, d->run.n_jobs, sizeof *d->run.jobs)) return NULL;
+    if (!grow(&d->run.jobs, d->run.n_jobs, sizeof *d->run.jobs)) return nullptr;
     char *copy = d->run.jobs[d->run.n_jobs] = strdup(id);
-    if (!copy) return NULL;
+    if (!copy) return nullptr;
     job *added = malloc(sizeof *added);
     if (added) *added = (job){copy, (uint32_t)d->run.n_jobs};
     d->run.n_jobs++;
     if (added && tsearch(added, &d->jobs, compare_jobs)) return added;
     free(added);
-    return NULL;
+    return nullptr;
 }
 
 static uint64_t key_of(const job *j, int64_t partition, int64_t worker, stage s)
@@ -93,7 +93,7 @@ static bool push(draft *d, uint64_t key, int64_t at_ms, int64_t ready_ms)
 {
     mark *added = malloc(sizeof *added);
     if (!added) return false;
-    *added = (mark){key, at_ms, ready_ms, NULL};
+    *added = (mark){key, at_ms, ready_ms, nullptr};
     mark **top = tsearch(added, &d->marks, compare_marks);
     if (!top) {
         free(added);
@@ -107,7 +107,7 @@ static bool push(draft *d, uint64_t key, int64_t at_ms, int64_t ready_ms)
 /* Both times are absent if there is no such mark. */
 static mark pop(draft *d, uint64_t key)
 {
-    mark taken = {key, KILN_WF_ABSENT, KILN_WF_ABSENT, NULL};
+    mark taken = {key, KILN_WF_ABSENT, KILN_WF_ABSENT, nullptr};
     mark **top = tfind(&taken, &d->marks, compare_marks);
     if (!top) return taken;
     mark *latest = *top;
@@ -240,7 +240,7 @@ static bool end_run(reader *r)
     }
     tdestroy(d->jobs, free);
     tdestroy(d->marks, free_marks);
-    *d = (draft){0};
+    *d = (draft){};
     return kept == wanted;
 }
 
@@ -287,7 +287,7 @@ static bool take_line(reader *r, const kiln_wf_line *line)
 kiln_status kiln_wf_log_read(kiln_wf_log *log, FILE *file, const char *name,
                              const kiln_wf_selection *selection, kiln_err *err)
 {
-    *log = (kiln_wf_log){0};
+    *log = (kiln_wf_log){};
     reader r = {.log = log, .selection = selection};
     kiln_wf_line line;
     bool enough = true;
@@ -308,5 +308,5 @@ void kiln_wf_log_free(kiln_wf_log *log)
 {
     for (size_t i = 0; i < log->n_runs; i++) free_run(&log->runs[i]);
     free(log->runs);
-    *log = (kiln_wf_log){0};
+    *log = (kiln_wf_log){};
 }

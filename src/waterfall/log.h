@@ -50,6 +50,6 @@ typedef struct {
 
 /* Reads to the end of `file`. `name` is for messages. The caller frees *log, whatever the outcome.
  * KILN_EINPUT if no span is selected, KILN_EIO or KILN_ENOMEM. */
-KILN_MUST_USE kiln_status kiln_wf_log_read(kiln_wf_log *log, FILE *file, const char *name,
+[[nodiscard]] kiln_status kiln_wf_log_read(kiln_wf_log *log, FILE *file, const char *name,
                                            const kiln_wf_selection *selection, kiln_err *err);
 void kiln_wf_log_free(kiln_wf_log *log);

@@ -14,7 +14,7 @@ typedef struct {
 
 static void begin_event(trace *t, const char *phase, const char *name, size_t lane)
 {
-    kiln_emit_open(&t->e, NULL, '{');
+    kiln_emit_open(&t->e, nullptr, '{');
     kiln_emit_text(&t->e, "ph", phase);
     kiln_emit_text(&t->e, "name", name);
     kiln_emit_integer(&t->e, "pid", t->process);
@@ -79,7 +79,7 @@ static void emit_run(trace *t, const kiln_wf_analysis *a)
 void kiln_wf_write_perfetto(FILE *file, const kiln_wf_analysis *analyses, size_t n)
 {
     trace t = {.e = {.file = file}};
-    kiln_emit_open(&t.e, NULL, '{');
+    kiln_emit_open(&t.e, nullptr, '{');
     kiln_emit_open(&t.e, "traceEvents", '[');
     for (size_t i = 0; i < n; i++) emit_run(&t, &analyses[i]);
     kiln_emit_close(&t.e, ']');

@@ -110,7 +110,7 @@ static void draw_card(const panel *p, const kiln_wf_card *card, unsigned y)
             100 * kiln_wf_share(card->busy_ms, card->window_ms));
     begin_bar(p, "card", card->spans->begin_ms, card->spans->begin_ms + card->window_ms, y,
               CARD - 4);
-    end_bar(p, "from the card's first work to its last", NULL);
+    end_bar(p, "from the card's first work to its last", nullptr);
     int64_t saved_ms = 0;
     for (const kiln_wf_gap *gap = card->gaps; gap < card->gaps + card->n_gaps; gap++) {
         int64_t own_ms = gap->end_ms - gap->begin_ms;

@@ -56,11 +56,11 @@ static void shade(const canvas *c, double *shares, int64_t begin_ms, int64_t end
 
 static void print_card(const canvas *c, const kiln_wf_card *card)
 {
-    double busy[KILN_WF_MAX_COLUMNS] = {0};
+    double busy[KILN_WF_MAX_COLUMNS] = {};
     shade(c, busy, card->spans->begin_ms, card->spans->begin_ms + card->window_ms, 1);
     for (size_t i = 0; i < card->n_gaps; i++)
         shade(c, busy, card->gaps[i].begin_ms, card->gaps[i].end_ms, -1);
-    row marks = {0};
+    row marks = {};
     for (unsigned x = 0; x < c->width; x++)
         marks[x] = busy[x] >= 0.9 ? ON_CARD : busy[x] > 1e-6 ? PARTLY : BLANK;
     char label[16];
@@ -72,7 +72,7 @@ static void print_jobs(const canvas *c)
 {
     const kiln_wf_run *run = c->run;
     kiln_wf_rows rows = kiln_wf_rows_of(run, N_ROWS);
-    row marks[N_ROWS] = {0};
+    row marks[N_ROWS] = {};
     bool more = false;
     for (const kiln_wf_span *s = run->spans; s < run->spans + run->n_spans; s++) {
         size_t y = kiln_wf_row_of(&rows, s->job);

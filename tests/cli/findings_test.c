@@ -23,9 +23,8 @@ static kiln_keys_facts *keys_of(const char *id)
 }
 
 /* Two cards of 24 GiB, 128 GiB of memory and PoRep's key. */
-static int make_healthy(void **state)
+static int make_healthy(void **)
 {
-    (void)state;
     kiln_config defaults = kiln_config_default();
     facts = (kiln_doctor_facts){
         .host = {.memory_bytes = 128 * GIB, .n_cpus = 16, .locked_bytes = UINT64_MAX},
@@ -55,20 +54,18 @@ static void expect_report(unsigned n_failures, unsigned n_warnings, const char *
     expect_said(advice);
     assert_int_equal(tally.n_failures, n_failures);
     assert_int_equal(tally.n_warnings, n_warnings);
-    make_healthy(NULL);
+    make_healthy(nullptr);
 }
 
-static void a_healthy_machine_gets_no_advice(void **state)
+static void a_healthy_machine_gets_no_advice(void **)
 {
-    (void)state;
     expect_report(0, 0, "ok    card 1: RTX 4090, sm_89, 24.0 GiB\n", "card 1: a small proof took");
     expect_said("128.0 GiB, of which the budget is 123.0 GiB");
     assert_null(strstr(report, "->"));
 }
 
-static void a_driver_may_be_missing_old_or_without_cards(void **state)
+static void a_driver_may_be_missing_old_or_without_cards(void **)
 {
-    (void)state;
     facts.trials[0] = (kiln_trial){.failure = "none was found"};
     expect_report(1, 0, "FAIL  driver: none was found", "Install NVIDIA's driver");
     facts.trials[0] = (kiln_trial){.versions.driver_cuda = 12080, .failure = "none was found"};
@@ -77,9 +74,8 @@ static void a_driver_may_be_missing_old_or_without_cards(void **state)
     expect_report(1, 0, "driver: no usable card", "CUDA_VISIBLE_DEVICES");
 }
 
-static void one_bad_card_is_named(void **state)
+static void one_bad_card_is_named(void **)
 {
-    (void)state;
     second->versions.capability = 70;
     expect_report(1, 0, "card 1: it is sm_70", "Leave it out of gpus.devices");
     expect_said("card 0: a small proof took");
@@ -97,9 +93,8 @@ static void expect_trial_advice(kiln_status status, const char *failure, const c
     expect_said(failure);
 }
 
-static void a_failed_proof_gets_the_advice_for_its_cause(void **state)
+static void a_failed_proof_gets_the_advice_for_its_cause(void **)
 {
-    (void)state;
     expect_trial_advice(KILN_EDEVICE,
                         "card 1: no kernel image is available for execution on the device",
                         "no code for sm_89");
@@ -110,9 +105,8 @@ static void a_failed_proof_gets_the_advice_for_its_cause(void **state)
     expect_trial_advice(KILN_EPROOF, "proof 0 does not verify", "overclocking");
 }
 
-static void a_card_needs_room_for_a_full_size_domain(void **state)
+static void a_card_needs_room_for_a_full_size_domain(void **)
 {
-    (void)state;
     second->memory = (kiln_card_facts){2, 8 * GIB, 8 * GIB};
     expect_report(1, 0, "card 1: a worker may use 8.0 GiB", "a card with more memory");
     second->memory = (kiln_card_facts){2, 8 * GIB, 8 * GIB};
@@ -126,9 +120,8 @@ static void a_card_needs_room_for_a_full_size_domain(void **state)
     expect_report(0, 1, "card 1: only 3.0 GiB of it are free", "nvidia-smi");
 }
 
-static void memory_must_hold_the_budget_and_should_hold_what_streams(void **state)
+static void memory_must_hold_the_budget_and_should_hold_what_streams(void **)
 {
-    (void)state;
     facts.engine.budget_bytes = 400 * GIB;
     expect_report(1, 0, "the budget is 400.0 GiB, but this process may use only 128.0", "\"auto\"");
     facts.engine.budget_bytes = 3 * GIB;
@@ -141,9 +134,8 @@ static void memory_must_hold_the_budget_and_should_hold_what_streams(void **stat
     expect_report(0, 0, "ok    memory", "32.0 GiB");
 }
 
-static void low_limits_are_warnings(void **state)
+static void low_limits_are_warnings(void **)
 {
-    (void)state;
     facts.engine.pin_limit_bytes = 16 * GIB;
     expect_report(0, 1, "only 16.0 GiB of the keys that stream", "LimitMEMLOCK");
     facts.max_open_files = 1024;
@@ -154,9 +146,8 @@ static void low_limits_are_warnings(void **state)
     expect_report(1, 0, "cannot listen on unix:///run/curio/cuzk.sock", "daemon.listen");
 }
 
-static void each_state_of_a_key_has_its_command(void **state)
+static void each_state_of_a_key_has_its_command(void **)
 {
-    (void)state;
     *keys_of("wpost-64g") = (kiln_keys_facts){KILN_KEYS_UNCHECKED, 58 * GIB, "", false};
     expect_report(0, 1, "wpost-64g: its first proof will wait while 58.0 GiB",
                   "kiln params verify --params /data/zk/params --size 64GiB --type wpost\n");
@@ -164,13 +155,12 @@ static void each_state_of_a_key_has_its_command(void **state)
     expect_report(1, 0, "snap-32g: it is?damaged", "fetch --params /data/zk/params --size 32GiB");
     config->preload[config->n_preload++] = &kiln_circuit_types[keys_of("snap-8m") - facts.keys];
     expect_report(1, 0, "snap-8m: srs.preload names it", "--size 8MiB --type snap");
-    *keys_of("porep-32g") = (kiln_keys_facts){0};
+    *keys_of("porep-32g") = (kiln_keys_facts){};
     expect_report(1, 0, "sees none in /data/zk/params", "srs.param_cache");
 }
 
-static void a_prepared_key_is_advised_where_it_gains(void **state)
+static void a_prepared_key_is_advised_where_it_gains(void **)
 {
-    (void)state;
     keys_of("porep-32g")->has_prepared = false;
     expect_report(0, 1, "would save about a quarter", "kiln params prepare porep-32g --params");
     strcpy(keys_of("porep-32g")->problem, "it is unfinished");
@@ -190,5 +180,5 @@ int main(void)
         cmocka_unit_test(low_limits_are_warnings),
         cmocka_unit_test(each_state_of_a_key_has_its_command),
     };
-    return cmocka_run_group_tests(tests, make_healthy, NULL);
+    return cmocka_run_group_tests(tests, make_healthy, nullptr);
 }

@@ -15,7 +15,6 @@
 #include <arpa/inet.h>
 #include <poll.h>
 #include <signal.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -33,7 +32,7 @@ static bool read_request(request *out, int client)
     for (size_t n = 0; !strstr(text, "\r\n\r\n"); n++)
         if (n == sizeof text - 1 || read(client, text + n, 1) != 1) return false;
     const char *range = strstr(text, "Range: bytes=");
-    out->offset = range ? strtoul(range + strlen("Range: bytes="), NULL, 10) : 0;
+    out->offset = range ? strtoul(range + strlen("Range: bytes="), nullptr, 10) : 0;
     return sscanf(text, "GET %255s", out->path) == 1;
 }
 
@@ -81,7 +80,7 @@ static void answer(int client, const request *r, const char *folder, const char 
 {
     static char bytes[1 << 20];
     char text[1024];
-    long status = strtol(manner, NULL, 10);
+    long status = strtol(manner, nullptr, 10);
     snprintf(text, sizeof text, "%s%s", folder, strrchr(r->path, '/'));
     FILE *file = fopen(text, "re");
     size_t size = file ? fread(bytes, 1, sizeof bytes, file) : 0;
@@ -104,7 +103,7 @@ int main(int argc, char **argv)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     signal(SIGPIPE, SIG_IGN);
-    setvbuf(stdout, NULL, _IOLBF, 0);
+    setvbuf(stdout, nullptr, _IOLBF, 0);
     struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
     socklen_t size = sizeof address;
     int listener = socket(AF_INET, SOCK_STREAM, 0);
@@ -113,7 +112,7 @@ int main(int argc, char **argv)
         return 1;
     printf("%u\n", ntohs(address.sin_port));
 
-    for (int turn = 2, client; (client = accept(listener, NULL, NULL)) >= 0; close(client)) {
+    for (int turn = 2, client; (client = accept(listener, nullptr, nullptr)) >= 0; close(client)) {
         request r;
         if (!read_request(&r, client)) continue;
         printf("%s %zu\n", r.path, r.offset);

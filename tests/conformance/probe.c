@@ -28,7 +28,7 @@ typedef struct {
 static const kiln_option witness_options[] = {
     {KILN_OPTION("batch-partition", "K", kiln_parse_u32, probe, partition,
                  "which of the request's partitions (default 0)")},
-    {0},
+    {},
 };
 
 static const kiln_option unblinded_options[] = {
@@ -38,7 +38,7 @@ static const kiln_option unblinded_options[] = {
     {KILN_OPTION("output", "FILE", kiln_parse_text, probe, output_path,
                  "where to write the proofs"),
      .letter = 'o', .required = true},
-    {0},
+    {},
 };
 
 static void release(probe *p)
@@ -111,9 +111,9 @@ static kiln_status write_unblinded(probe *p, kiln_err *err)
     KILN_TRY(load_statement(p, err));
     KILN_TRY(open_dev_params(p, err));
     KILN_TRY(
-        kiln_keys_use_prepared(p->params, p->directory, p->statement->type.circuit, NULL, err));
+        kiln_keys_use_prepared(p->params, p->directory, p->statement->type.circuit, nullptr, err));
     KILN_TRY(kiln_cli_backend_open(&p->be, &p->backend, err));
-    KILN_TRY(p->be->ops->key_load(p->be, &p->key, p->params, NULL, err));
+    KILN_TRY(p->be->ops->key_load(p->be, &p->key, p->params, nullptr, err));
     p->proofs = calloc(p->statement->n_partitions, KILN_PROOF_BYTES);
     if (!p->proofs) return kiln_fail(err, KILN_ENOMEM, "no memory for the proofs");
     size_t size = 0;

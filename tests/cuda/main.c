@@ -25,7 +25,7 @@ kiln_backend *open_card(kiln_cuda_tuning tuning, uint64_t memory_limit_bytes)
 kiln_key *load_key(kiln_backend *be, const toy_keys *keys)
 {
     kiln_key *key;
-    EXPECT_OK(be->ops->key_load(be, &key, keys->params, NULL, &err));
+    EXPECT_OK(be->ops->key_load(be, &key, keys->params, nullptr, &err));
     return key;
 }
 
@@ -33,7 +33,7 @@ void expect_cpu_proofs(kiln_backend *be, kiln_key *key, const toy_keys *keys,
                        const toy_batch *batch)
 {
     kiln_backend *cpu = open_cpu(0);
-    toy_proofs want = toy_prove_unblinded(cpu, keys, batch), got = {0};
+    toy_proofs want = toy_prove_unblinded(cpu, keys, batch), got = {};
     cpu->ops->close(cpu);
     EXPECT_OK(kiln_prove_unblinded(be, got.bytes, key, &batch->batch, &err));
     assert_memory_equal(&got, &want, sizeof want);
@@ -56,9 +56,8 @@ static int open_default(void **state)
     return 0;
 }
 
-static void msm_is_the_same_over_many_chunks(void **state)
+static void msm_is_the_same_over_many_chunks(void **)
 {
-    (void)state;
     kiln_backend *be = open_card(cramped_tuning(), 0);
     check_awkward_msms(be, KILN_G1, 131);
     check_msm(be, KILN_G2, BASES_MIXED, SCALARS_EDGES, 131);
@@ -66,9 +65,8 @@ static void msm_is_the_same_over_many_chunks(void **state)
 }
 
 /* Each chunk has its own count of scalars that are not zero. */
-static void prepared_key_serves_over_many_chunks(void **state)
+static void prepared_key_serves_over_many_chunks(void **)
 {
-    (void)state;
     kiln_cuda_tuning tuning = cramped_tuning();
     tuning.affine_entries = 0;
     tuning.resident_bytes = 10000;
@@ -78,9 +76,8 @@ static void prepared_key_serves_over_many_chunks(void **state)
 }
 
 /* Every list takes this path. */
-static void affine_additions_give_the_same_sums(void **state)
+static void affine_additions_give_the_same_sums(void **)
 {
-    (void)state;
     kiln_cuda_tuning tuning = KILN_CUDA_TUNING;
     tuning.affine_entries = 0;
     kiln_backend *be = open_card(tuning, 0);

@@ -51,7 +51,8 @@ static toy_keys *make_keys(void)
     kiln_circuit_free(keys->circuit);
     keys->circuit = compile();
     kiln_backend *cpu = open_cpu(0);
-    EXPECT_OK(kiln_setup_dev(cpu, keys->params_path, keys->vk_path, keys->circuit, 1, NULL, &err));
+    EXPECT_OK(
+        kiln_setup_dev(cpu, keys->params_path, keys->vk_path, keys->circuit, 1, nullptr, &err));
     cpu->ops->close(cpu);
     EXPECT_OK(kiln_params_open(&keys->params, keys->params_path, keys->circuit, &err));
     keys->params->batch_partitions = 2;
@@ -75,7 +76,7 @@ static toy_batch make_batch(const kiln_circuit *c, uint32_t n_partitions, uint32
     EXPECT_OK(kiln_witness_compute(&t.witness, &fault, c, t.data, n_partitions, &err));
     for (uint32_t i = 0; i < n_copies; i++)
         t.inputs[i] = kiln_witness_var(t.witness, 1 + i % N_COPIES, i / N_COPIES);
-    t.batch = (kiln_batch){n_partitions, NULL, t.data, t.inputs};
+    t.batch = (kiln_batch){n_partitions, nullptr, t.data, t.inputs};
     return t;
 }
 
@@ -88,9 +89,8 @@ static kiln_backend *open_for_programs(uint64_t witness_bytes)
     return open_card(tuning, 0);
 }
 
-void card_computes_the_witness_by_ranges(void **state)
+void card_computes_the_witness_by_ranges(void **)
 {
-    (void)state;
     static const struct {
         uint64_t witness_bytes; /* a copy takes about 300 */
         uint32_t n_partitions, last_distinct;
@@ -109,9 +109,8 @@ void card_computes_the_witness_by_ranges(void **state)
     toy_keys_free(keys);
 }
 
-void failed_check_stops_before_any_msm(void **state)
+void failed_check_stops_before_any_msm(void **)
 {
-    (void)state;
     toy_keys *keys = make_keys();
     kiln_backend *be = open_for_programs(700);
     kiln_key *key = load_key(be, keys);
@@ -122,7 +121,7 @@ void failed_check_stops_before_any_msm(void **state)
         toy_proofs proofs;
         kiln_stage_times times;
         batch.data[places[i]] ^= 0x80;
-        EXPECT_FAILURE(kiln_prove(be, proofs.bytes, &times, key, &batch.batch, NULL, &err),
+        EXPECT_FAILURE(kiln_prove(be, proofs.bytes, &times, key, &batch.batch, nullptr, &err),
                        KILN_EINPUT, "not a valid witness");
         assert_true(times.witness_s > 0 &&
                     times.bit_sums_s + times.tail_msm_s + times.h_msm_s == 0);

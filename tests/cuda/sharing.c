@@ -10,9 +10,8 @@ static toy_keys *make_keys(uint32_t n_rows, uint32_t batch_partitions)
     return keys;
 }
 
-void resident_streamed_and_pinned_keys_agree(void **state)
+void resident_streamed_and_pinned_keys_agree(void **)
 {
-    (void)state;
     toy_keys *keys = make_keys(400, 3);
     toy_batch batch = toy_batch_make(keys->circuit, 3, 1);
     const uint64_t limits[] = {UINT64_MAX, 70000, 0};
@@ -25,7 +24,7 @@ void resident_streamed_and_pinned_keys_agree(void **state)
         assert_int_equal(key->resident_bytes > 0, i < 2);
         assert_int_equal(key->streamed_bytes > 0, i > 0);
         if (i == 2) {
-            EXPECT_OK(be->ops->key_pin(be, key, key->streamed_bytes / 2, NULL, &err));
+            EXPECT_OK(be->ops->key_pin(be, key, key->streamed_bytes / 2, nullptr, &err));
             print_message("pinned %zu of %zu bytes\n", key->pinned_bytes, key->streamed_bytes);
             assert_true(key->pinned_bytes <= key->streamed_bytes / 2);
         }
@@ -46,9 +45,8 @@ typedef struct {
     unsigned n_steps, n_refusals, n_runs;
 } intruder;
 
-static bool intrude(void *context, const char *stage, uint64_t done, uint64_t total)
+static bool intrude(void *context, const char *, uint64_t done, uint64_t total)
 {
-    (void)stage;
     assert_true(done <= total);
     intruder *small = context, *large = small + 1;
     kiln_backend *be = small->be;
@@ -67,9 +65,8 @@ static bool intrude(void *context, const char *stage, uint64_t done, uint64_t to
     return true;
 }
 
-void urgent_batches_run_between_steps(void **state)
+void urgent_batches_run_between_steps(void **)
 {
-    (void)state;
     kiln_cuda_tuning tuning = cramped_tuning();
     tuning.lg_small = 7;
     tuning.resident_bytes = 20000;
@@ -83,7 +80,7 @@ void urgent_batches_run_between_steps(void **state)
     kiln_key *key = load_key(be, keys);
     toy_proofs proofs;
     kiln_progress progress = {intrude, urgent};
-    EXPECT_OK(kiln_prove(be, proofs.bytes, NULL, key, &batch.batch, &progress, &err));
+    EXPECT_OK(kiln_prove(be, proofs.bytes, nullptr, key, &batch.batch, &progress, &err));
     assert_true(urgent[0].n_runs >= 2 && urgent[1].n_runs >= 2);
 
     be->ops->key_free(be, key);
@@ -97,9 +94,8 @@ void urgent_batches_run_between_steps(void **state)
     be->ops->close(be);
 }
 
-static bool offer_witness(void *context, const char *stage, uint64_t done, uint64_t total)
+static bool offer_witness(void *context, const char *, uint64_t, uint64_t)
 {
-    (void)stage, (void)done, (void)total;
     intruder *next = context;
     if (next->be->ops->prefetch(next->be, next->key, next->batch.witness))
         next->n_runs++;
@@ -118,14 +114,14 @@ void prefetched_witness_is_used_only_for_its_own_batch(void **state)
     kiln_progress progress = {offer_witness, &next};
     toy_proofs proofs;
     for (int round = 0; round < 2; round++)
-        EXPECT_OK(kiln_prove(be, proofs.bytes, NULL, next.key, &first.batch, &progress, &err));
+        EXPECT_OK(kiln_prove(be, proofs.bytes, nullptr, next.key, &first.batch, &progress, &err));
     assert_true(next.n_refusals > 0 && next.n_runs > 0);
 
     /* The card has its own copy, so the host's no longer matters. */
     const kiln_lanes *lanes = &next.batch.witness->segments[1];
     memset(lanes->fields, 0,
            keys->circuit->segments[1].n_field_slots * sizeof(kiln_fr) * lanes->n_lanes);
-    EXPECT_OK(kiln_prove(be, proofs.bytes, NULL, next.key, &next.batch.batch, NULL, &err));
+    EXPECT_OK(kiln_prove(be, proofs.bytes, nullptr, next.key, &next.batch.batch, nullptr, &err));
 
     be->ops->key_free(be, next.key);
     toy_batch_release(&next.batch);
@@ -136,10 +132,10 @@ void prefetched_witness_is_used_only_for_its_own_batch(void **state)
 static unsigned count_steps(kiln_backend *be, kiln_key *key)
 {
     toy_batch batch = toy_batch_make(key->params->circuit, 1, 1);
-    step_counter counter = {0};
+    step_counter counter = {};
     kiln_progress progress = counting_progress(&counter);
     toy_proofs proofs;
-    EXPECT_OK(kiln_prove(be, proofs.bytes, NULL, key, &batch.batch, &progress, &err));
+    EXPECT_OK(kiln_prove(be, proofs.bytes, nullptr, key, &batch.batch, &progress, &err));
     toy_batch_release(&batch);
     return counter.steps;
 }
@@ -150,13 +146,13 @@ static uint64_t limit_that_just_fits(const toy_keys *keys, unsigned n_steps)
 {
     uint64_t low = UINT64_C(1) << 30, high = low + (64 << 20);
     while (high - low > 4096) {
-        kiln_backend *be = NULL;
-        kiln_key *key = NULL;
+        kiln_backend *be = nullptr;
+        kiln_key *key = nullptr;
         kiln_err err;
         kiln_cuda_tuning tuning = cramped_tuning();
         kiln_backend_options options = {.memory_limit_bytes = (low + high) / 2};
         kiln_status st = kiln_cuda_open_tuned(&be, &options, &tuning, &err);
-        if (st == KILN_OK) st = be->ops->key_load(be, &key, keys->params, NULL, &err);
+        if (st == KILN_OK) st = be->ops->key_load(be, &key, keys->params, nullptr, &err);
         if (st != KILN_OK && !strstr(err.message, "free under the limit")) FAIL("%s", err.message);
         bool fits =
             key && key->streamed_bytes == 0 && (!n_steps || count_steps(be, key) <= n_steps);
@@ -167,9 +163,8 @@ static uint64_t limit_that_just_fits(const toy_keys *keys, unsigned n_steps)
     return high;
 }
 
-void new_key_takes_memory_from_resident_points(void **state)
+void new_key_takes_memory_from_resident_points(void **)
 {
-    (void)state;
     toy_keys *old_keys = make_keys(500, 2), *new_keys = make_keys(100, 1);
     toy_batch old_batch = toy_batch_make(old_keys->circuit, 2, 1);
     toy_batch new_batch = toy_batch_make(new_keys->circuit, 1, 1);
@@ -192,19 +187,18 @@ void new_key_takes_memory_from_resident_points(void **state)
     toy_keys_free(new_keys);
 }
 
-static bool load_once(void *context, const char *stage, uint64_t done, uint64_t total)
+static bool load_once(void *context, const char *stage, uint64_t, uint64_t)
 {
-    (void)done, (void)total;
     intruder *late = context;
-    if (!late->key && strcmp(stage, "variables") == 0 && late->be->ops->can_start(late->be, NULL))
+    if (!late->key && strcmp(stage, "variables") == 0 &&
+        late->be->ops->can_start(late->be, nullptr))
         late->key = load_key(late->be, late->keys);
     return true;
 }
 
 /* A smaller workspace shows in more steps. */
-void new_key_takes_memory_from_the_workspace(void **state)
+void new_key_takes_memory_from_the_workspace(void **)
 {
-    (void)state;
     toy_keys *keys = make_keys(100, 1);
     kiln_backend *be = open_card(cramped_tuning(), 0);
     kiln_key *key = load_key(be, keys);
@@ -219,7 +213,7 @@ void new_key_takes_memory_from_the_workspace(void **state)
     toy_batch batch = toy_batch_make(keys->circuit, 1, 2);
     toy_proofs proofs;
     kiln_progress progress = {load_once, &late};
-    EXPECT_OK(kiln_prove(be, proofs.bytes, NULL, key, &batch.batch, &progress, &err));
+    EXPECT_OK(kiln_prove(be, proofs.bytes, nullptr, key, &batch.batch, &progress, &err));
     assert_true(count_steps(be, key) > least_steps);
     expect_cpu_proofs(be, late.key, late.keys, &late.batch);
 

@@ -18,19 +18,17 @@ void start_engine(void)
 void stop_engine(void)
 {
     fake_stop(engine);
-    engine = NULL;
+    engine = nullptr;
 }
 
-int engine_setup(void **state)
+int engine_setup(void **)
 {
-    (void)state;
     options = fake_options();
     return 0;
 }
 
-int engine_teardown(void **state)
+int engine_teardown(void **)
 {
-    (void)state;
     stop_engine();
     int n_wrong = 0;
     while (callers) {
@@ -40,7 +38,7 @@ int engine_teardown(void **state)
         free(c);
     }
     free(snapshot);
-    snapshot = NULL;
+    snapshot = nullptr;
     return n_wrong;
 }
 
@@ -180,7 +178,7 @@ void assert_cancelled(caller *c)
 void assert_proof_of(caller *c, const caller *sender)
 {
     const char *word = strstr(sender->payload, "partitions=");
-    uint32_t n = word ? (uint32_t)strtoul(strchr(word, '=') + 1, NULL, 10) : 1;
+    uint32_t n = word ? (uint32_t)strtoul(strchr(word, '=') + 1, nullptr, 10) : 1;
     uint8_t expected[sizeof c->proof];
     fake_proof(expected, sender->submission.request.vanilla_proof, n);
     assert_completed(c);
@@ -205,14 +203,14 @@ const kiln_job_view *job_view(const char *job_id)
 {
     for (uint32_t i = 0; i < snapshot->n_jobs; i++)
         if (strcmp(snapshot->jobs[i].id, job_id) == 0) return &snapshot->jobs[i];
-    return NULL;
+    return nullptr;
 }
 
 const kiln_key_view *key_view(const char *circuit_id)
 {
     for (uint32_t i = 0; i < snapshot->n_keys; i++)
         if (strcmp(snapshot->keys[i].circuit->id, circuit_id) == 0) return &snapshot->keys[i];
-    return NULL;
+    return nullptr;
 }
 
 static unsigned count_decoded(const kiln_snapshot *s)

@@ -56,7 +56,7 @@ void assert_own_proof(caller *c);
 
 /* A detailed snapshot, valid until the next call. */
 const kiln_snapshot *view(void);
-/* From the latest snapshot: NULL if it is not there. */
+/* From the latest snapshot: null if it is not there. */
 const kiln_job_view *job_view(const char *job_id);
 const kiln_key_view *key_view(const char *circuit_id);
 /* Waits until that many unfinished jobs have been decoded. */

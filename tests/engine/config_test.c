@@ -35,14 +35,14 @@ static void load_with(const char *text, kiln_config_sources sources)
 
 static void load(const char *text)
 {
-    load_with(text, (kiln_config_sources){0});
+    load_with(text, (kiln_config_sources){});
 }
 
 /* `part` must follow the file's name. */
 static void expect_error(const char *text, const char *part)
 {
     char expected[256];
-    assert_int_equal(load_bytes(text, strlen(text), (kiln_config_sources){0}), KILN_EINPUT);
+    assert_int_equal(load_bytes(text, strlen(text), (kiln_config_sources){}), KILN_EINPUT);
     snprintf(expected, sizeof expected, "%s%s", path, part);
     assert_contains(err.message, expected);
 }
@@ -109,9 +109,8 @@ static size_t read_every_key(char *out, size_t room)
     return size;
 }
 
-static void every_key_loads_and_the_idle_ones_are_named(void **state)
+static void every_key_loads_and_the_idle_ones_are_named(void **)
 {
-    (void)state;
     load_file(EVERY_KEY);
     expect_every_key();
     assert_contains(
@@ -124,17 +123,15 @@ static void every_key_loads_and_the_idle_ones_are_named(void **state)
         "pipeline.max_gpu_queue_depth, pipeline.slot_size");
 }
 
-static void keys_that_ration_bulk_change_nothing(void **state)
+static void keys_that_ration_bulk_change_nothing(void **)
 {
-    (void)state;
     load("[pipeline]\nenabled = false\nmax_parallel_synthesis = 1\nslot_size = 1\n"
          "[synthesis]\npartition_workers = 1\n[gpus]\ngpu_workers_per_device = 1\n");
     expect_defaults();
 }
 
-static void empty_file_empty_sections_and_our_example_give_the_defaults(void **state)
+static void empty_file_empty_sections_and_our_example_give_the_defaults(void **)
 {
-    (void)state;
     load("");
     expect_defaults();
     load("[daemon]\n[gpus]\ndevices = []\n[memory]\ntotal_budget = 'auto'\n");
@@ -145,12 +142,11 @@ static void empty_file_empty_sections_and_our_example_give_the_defaults(void **s
     assert_int_equal(notes.n_lines, 0);
 }
 
-static void crlf_bom_and_reversed_keys_give_the_same_result(void **state)
+static void crlf_bom_and_reversed_keys_give_the_same_result(void **)
 {
-    (void)state;
     char text[2048], section[32] = "", reversed[8192] = "", rest[4096];
     read_every_key(text, sizeof text);
-    for (char *line = strtok(text, "\n"); line; line = strtok(NULL, "\n")) {
+    for (char *line = strtok(text, "\n"); line; line = strtok(nullptr, "\n")) {
         if (line[0] == '#' || sscanf(line, "[%31[a-z]", section) == 1) continue;
         snprintf(rest, sizeof rest, "%.4000s", reversed);
         snprintf(reversed, sizeof reversed, "\t %s.%s\r\n%s", section, line, rest);
@@ -160,9 +156,8 @@ static void crlf_bom_and_reversed_keys_give_the_same_result(void **state)
     expect_every_key();
 }
 
-static void f16_a_missing_file_is_an_error_unless_it_is_the_default(void **state)
+static void f16_a_missing_file_is_an_error_unless_it_is_the_default(void **)
 {
-    (void)state;
     kiln_config_sources named = {.path = "tests/absent.toml", .default_path = EVERY_KEY};
     assert_int_equal(kiln_config_load(&config, &notes, &named, &err), KILN_EIO);
     assert_contains(err.message, "tests/absent.toml");
@@ -177,9 +172,8 @@ static void f16_a_missing_file_is_an_error_unless_it_is_the_default(void **state
     assert_int_equal(kiln_config_load(&config, &notes, &unnamed, &err), KILN_EIO);
 }
 
-static void f16_a_bad_value_names_file_line_and_key(void **state)
+static void f16_a_bad_value_names_file_line_and_key(void **)
 {
-    (void)state;
     expect_error("\n[memory]\ntotal_budget = '64 gigs'", ":3: memory.total_budget takes");
     assert_contains(err.message, "not \"64 gigs\"");
     static const char *const wrong[] = {
@@ -224,9 +218,8 @@ static void f16_a_bad_value_names_file_line_and_key(void **state)
 }
 
 /* toml++ overflows while it measures a list of these numbers for printing. */
-static void a_list_of_any_numbers_is_refused_by_name(void **state)
+static void a_list_of_any_numbers_is_refused_by_name(void **)
 {
-    (void)state;
     static const char *const numbers[] = {"0.05", "inf", "nan", "-9223372036854775808"};
     for (size_t i = 0; i < KILN_COUNT(numbers); i++) {
         char text[64];
@@ -238,9 +231,8 @@ static void a_list_of_any_numbers_is_refused_by_name(void **state)
     }
 }
 
-static void f16_bad_toml_names_file_line_and_key(void **state)
+static void f16_bad_toml_names_file_line_and_key(void **)
 {
-    (void)state;
     expect_error("[memory]\r\ntotal_budget = 64GiB\r\n", ":2: bad TOML in `total_budget = 64GiB`");
     expect_error("[gpus]\ndevices = [0]\ndevices = [1]\n", ":3: bad TOML in `devices = [1]`");
     expect_error("[daemon\n", ":1: bad TOML in `[daemon`");
@@ -248,9 +240,8 @@ static void f16_bad_toml_names_file_line_and_key(void **state)
     expect_error("[srs]\ncl\xc3\xa9 = 1\n", ":2: bad TOML in `cl");
 }
 
-static void a_misspelt_key_is_named_with_the_nearest(void **state)
+static void a_misspelt_key_is_named_with_the_nearest(void **)
 {
-    (void)state;
     static const char *const expected[] = {
         ":1: unknown key listen is ignored; did you mean daemon.listen?",
         ":3: unknown key memory.totl_budget is ignored; did you mean memory.total_budget?",
@@ -269,20 +260,18 @@ static void a_misspelt_key_is_named_with_the_nearest(void **state)
     }
 }
 
-static void many_unknown_keys_are_counted(void **state)
+static void many_unknown_keys_are_counted(void **)
 {
-    (void)state;
     char text[1024] = "pipeline.enabled = true\n";
     for (int i = 0; i < 50; i++) sprintf(text + strlen(text), "k%d = 1\n", i);
-    char *environment[] = {"RUST_LOG=loud", "FIL_PROOFS_PARAMETER_CACHE=/x", NULL};
+    char *environment[] = {"RUST_LOG=loud", "FIL_PROOFS_PARAMETER_CACHE=/x", nullptr};
     load_with(text, (kiln_config_sources){.environment = environment});
     assert_int_equal(notes.n_lines, 14);
     assert_contains(notes.lines[10].text, "40 more unknown keys");
 }
 
-static void flags_beat_the_file_and_rust_log_beats_both(void **state)
+static void flags_beat_the_file_and_rust_log_beats_both(void **)
 {
-    (void)state;
     const char *file = "daemon.listen = 'unix://a'\nlogging.level = 'error'";
     kiln_config_sources sources = {.listen = "unix://b", .log_level = "WARN"};
     load_with(file, sources);
@@ -305,7 +294,7 @@ static void flags_beat_the_file_and_rust_log_beats_both(void **state)
         {"RUST_LOG=trace,loud", KILN_LOG_WARN, 1},
     };
     for (size_t i = 0; i < KILN_COUNT(cases); i++) {
-        char *environment[] = {cases[i].variable, NULL};
+        char *environment[] = {cases[i].variable, nullptr};
         sources.environment = environment;
         load_with(file, sources);
         assert_int_equal(config.log_level, cases[i].level);
@@ -315,15 +304,14 @@ static void flags_beat_the_file_and_rust_log_beats_both(void **state)
     assert_contains(err.message, "--log-level takes");
 }
 
-static void cuzk_variables_apply_or_are_named(void **state)
+static void cuzk_variables_apply_or_are_named(void **)
 {
-    (void)state;
     char *environment[] = {"CUZK_GPU_THREADS=8",
                            "CUZK_DISABLE_PCE=1",
                            "CUZK_VALIDATE_PARTITIONS=1",
                            "CUZK_DISABLE_SPLIT_PROVE=1",
                            "FIL_PROOFS_PARAMETER_CACHE=/elsewhere",
-                           NULL};
+                           nullptr};
     kiln_config_sources sources = {.environment = environment};
     load_with("gpus.gpu_threads = 3", sources);
     assert_int_equal(config.gpu_threads, 3);
@@ -348,9 +336,8 @@ static const char *repeated(const char *head, const char *part, size_t n, const 
     return text;
 }
 
-static void size_and_nesting_are_limited(void **state)
+static void size_and_nesting_are_limited(void **)
 {
-    (void)state;
     load(repeated("#", ".", KILN_CONFIG_MAX_BYTES - 1, ""));
     expect_error(repeated("#", ".", KILN_CONFIG_MAX_BYTES, ""), " is larger than the limit");
     load("a.b.c.d = [[[[1]]]]");
@@ -363,9 +350,8 @@ static void size_and_nesting_are_limited(void **state)
     expect_error(repeated("srs.param_cache = '", "x", PATH_MAX, "'"), ":1: srs.param_cache takes");
 }
 
-static void damaged_files_load_or_name_a_line(void **state)
+static void damaged_files_load_or_name_a_line(void **)
 {
-    (void)state;
     static const char marks[] = "[]{}=.,\"'#\\\n\r\0-+_:0eT \xc2\xa0\xff";
     unsigned seed = 1;
     for (int round = 0; round < 1500; round++) {
@@ -374,9 +360,9 @@ static void damaged_files_load_or_name_a_line(void **state)
         for (int i = 0; i <= round % 3; i++)
             text[(size_t)rand_r(&seed) % size] = marks[(size_t)rand_r(&seed) % sizeof marks];
         if (round % 4 == 0) size = (size_t)rand_r(&seed) % size;
-        if (load_bytes(text, size, (kiln_config_sources){0}) == KILN_OK) continue;
+        if (load_bytes(text, size, (kiln_config_sources){}) == KILN_OK) continue;
         assert_memory_equal(err.message, path, strlen(path));
-        assert_int_in_range(strtol(err.message + strlen(path) + 1, NULL, 10), 1, 60);
+        assert_int_in_range(strtol(err.message + strlen(path) + 1, nullptr, 10), 1, 60);
     }
 }
 
@@ -398,5 +384,5 @@ int main(void)
         cmocka_unit_test(size_and_nesting_are_limited),
         cmocka_unit_test(damaged_files_load_or_name_a_line),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -76,7 +76,7 @@ void fake_let_go(fake_stage stage, const char *name);
 /* The next `times` that work of that name leaves the stage, it does so with `status`. */
 void fake_fault(fake_stage stage, const char *name, kiln_status status, unsigned times);
 
-/* How often work of that name, or of any if it is NULL, has entered the stage. The trace holds the
+/* How often work of that name, or of any if it is null, has entered the stage. The trace holds the
  * latest few thousand entries. */
 unsigned fake_count(fake_stage stage, const char *name);
 

@@ -44,7 +44,7 @@ static void read_text(char *out, size_t size, const char *script, const char *ke
 static uint32_t read_number(const char *script, const char *key, uint32_t otherwise)
 {
     const char *word = strstr(script, key);
-    return word ? (uint32_t)strtoul(word + strlen(key), NULL, 10) : otherwise;
+    return word ? (uint32_t)strtoul(word + strlen(key), nullptr, 10) : otherwise;
 }
 
 static kiln_status scripted_fault(const partition *p, const char *stage, kiln_status status,
@@ -90,18 +90,17 @@ static kiln_status decode(kiln_statement **out, const kiln_request *request, kil
     read_text(id, sizeof id, script, "circuit=");
 
     const kiln_circuit_type *type;
-    KILN_TRY(fake_pass(FAKE_DECODE, p.name, 0, NULL, err));
+    KILN_TRY(fake_pass(FAKE_DECODE, p.name, 0, nullptr, err));
     KILN_TRY(scripted_fault(&p, "decode", KILN_EINPUT, err));
     KILN_TRY(kiln_circuit_type_find(&type, id, err));
     *out = new_statement(type, p, (uint32_t)kiln_max(read_number(script, "partitions=", 1), 1));
     return KILN_OK;
 }
 
-static kiln_status open_vk(kiln_vk **out, const char *directory, const kiln_circuit_type *type,
-                           bool dev_params, kiln_err *err)
+static kiln_status open_vk(kiln_vk **out, const char *, const kiln_circuit_type *type, bool,
+                           kiln_err *err)
 {
-    (void)directory, (void)dev_params;
-    KILN_TRY(fake_pass(FAKE_READ_VK, type->id, 0, NULL, err));
+    KILN_TRY(fake_pass(FAKE_READ_VK, type->id, 0, nullptr, err));
     *out = calloc(1, sizeof **out);
     return KILN_OK;
 }
@@ -110,7 +109,7 @@ static kiln_status verify(const kiln_statement *statement, const kiln_vk *vk, ki
                           kiln_err *err)
 {
     const partition *p = (const partition *)statement->inputs;
-    KILN_TRY(fake_pass(FAKE_VERIFY, p->name, statement->n_partitions, NULL, err));
+    KILN_TRY(fake_pass(FAKE_VERIFY, p->name, statement->n_partitions, nullptr, err));
     assert(vk->n_inputs == 0 && proof.size == (size_t)statement->n_partitions * KILN_PROOF_BYTES);
     for (uint32_t i = 0; i < statement->n_partitions; i++) {
         uint8_t expected[KILN_PROOF_BYTES];
@@ -122,10 +121,9 @@ static kiln_status verify(const kiln_statement *statement, const kiln_vk *vk, ki
 }
 
 static kiln_status open_key(kiln_circuit **circuit, kiln_params **params, kiln_key_costs *costs,
-                            const kiln_config *config, const kiln_circuit_type *type,
+                            const kiln_config *, const kiln_circuit_type *type,
                             const kiln_progress *progress, kiln_err *err)
 {
-    (void)config;
     KILN_TRY(fake_pass(FAKE_OPEN, type->id, 0, progress, err));
     *circuit = calloc(1, sizeof **circuit);
     *params = malloc(sizeof **params);
@@ -149,7 +147,7 @@ static kiln_status witness(const kiln_statement *statement, kiln_witness **out,
 {
     const partition *p = (const partition *)statement->data + range.first;
     assert(range.first / KILN_MAX_PARTITIONS == (range.first + range.n - 1) / KILN_MAX_PARTITIONS);
-    KILN_TRY(fake_pass(FAKE_WITNESS, p->name, range.n, NULL, err));
+    KILN_TRY(fake_pass(FAKE_WITNESS, p->name, range.n, nullptr, err));
     KILN_TRY(scripted_fault(p, "witness", KILN_EINPUT, err));
     fake_witness *w = malloc(sizeof *w);
     assert(w);
@@ -158,10 +156,9 @@ static kiln_status witness(const kiln_statement *statement, kiln_witness **out,
     return KILN_OK;
 }
 
-static kiln_status explain(const kiln_statement *statement, const kiln_circuit *circuit,
-                           uint32_t batch, kiln_err *err)
+static kiln_status explain(const kiln_statement *statement, const kiln_circuit *, uint32_t,
+                           kiln_err *err)
 {
-    (void)circuit, (void)batch;
     KILN_TRY(scripted_fault((const partition *)statement->data, "witness", KILN_EINPUT, err));
     return kiln_fail(err, KILN_EDEVICE, "the card rejected a valid witness");
 }
@@ -170,7 +167,7 @@ static kiln_status finish(uint8_t *proofs, const kiln_sums *sums, const kiln_par
                           const kiln_batch *batch, kiln_err *err)
 {
     const partition *p = (const partition *)batch->inputs;
-    KILN_TRY(fake_pass(FAKE_FINISH, p->name, batch->n_partitions, NULL, err));
+    KILN_TRY(fake_pass(FAKE_FINISH, p->name, batch->n_partitions, nullptr, err));
     assert(params->path);
     for (size_t i = 0; i < batch->n_partitions; i++)
         memcpy(proofs + i * KILN_PROOF_BYTES, &sums[i], KILN_PROOF_BYTES);
@@ -188,9 +185,8 @@ typedef struct {
     char number[16];
 } fake_backend;
 
-static bool can_start(kiln_backend *be, const kiln_key *key)
+static bool can_start(kiln_backend *, const kiln_key *key)
 {
-    (void)be;
     return !fake_world.only_small_circuits_interrupt || !key ||
            strncmp(key->params->path, "winning", 7) == 0;
 }
@@ -216,18 +212,16 @@ static void set_in_use(kiln_key *key, bool in_use)
     ((fake_key *)key)->in_use = in_use;
 }
 
-static void key_free(kiln_backend *be, kiln_key *key)
+static void key_free(kiln_backend *, kiln_key *key)
 {
-    (void)be;
     set_in_use(key, true);
-    fake_pass(FAKE_FREE, key->params->path, 0, NULL, &(kiln_err){""});
+    fake_pass(FAKE_FREE, key->params->path, 0, nullptr, &(kiln_err){""});
     free(key);
 }
 
-static kiln_status key_pin(kiln_backend *be, kiln_key *key, uint64_t max_bytes,
+static kiln_status key_pin(kiln_backend *, kiln_key *key, uint64_t max_bytes,
                            const kiln_progress *progress, kiln_err *err)
 {
-    (void)be;
     set_in_use(key, true);
     kiln_status st = fake_pass(FAKE_PIN, key->params->path, max_bytes >> 20, progress, err);
     if (st == KILN_OK) key->pinned_bytes = kiln_min(max_bytes, key->streamed_bytes);
@@ -235,12 +229,12 @@ static kiln_status key_pin(kiln_backend *be, kiln_key *key, uint64_t max_bytes,
     return st;
 }
 
-static bool prefetch(kiln_backend *be, kiln_key *key, const kiln_witness *offered)
+static bool prefetch(kiln_backend *, kiln_key *key, const kiln_witness *offered)
 {
-    (void)be;
     assert(offered->circuit == key->params->circuit);
     const char *name = ((const fake_witness *)offered)->first.name;
-    return fake_pass(FAKE_PREFETCH, name, offered->n_partitions, NULL, &(kiln_err){""}) == KILN_OK;
+    return fake_pass(FAKE_PREFETCH, name, offered->n_partitions, nullptr, &(kiln_err){""}) ==
+           KILN_OK;
 }
 
 static kiln_status take_steps(const partition *p, uint32_t n, const kiln_progress *progress,
@@ -268,7 +262,7 @@ static kiln_status sum(kiln_backend *be, kiln_sums *out, kiln_stage_times *times
     assert(key->computes_witness ? !w : w && memcmp(&w->first, p, sizeof *p) == 0);
     set_in_use(key, true);
     kiln_status st = take_steps(p, batch->n_partitions, progress, err);
-    if (st == KILN_OK) st = fake_pass(FAKE_SUM, ((fake_backend *)be)->number, 0, NULL, err);
+    if (st == KILN_OK) st = fake_pass(FAKE_SUM, ((fake_backend *)be)->number, 0, nullptr, err);
     set_in_use(key, false);
     for (uint32_t i = 0; i < batch->n_partitions; i++)
         write_proof((uint8_t *)&out[i], p[i].digest, p[i].index);
@@ -299,7 +293,7 @@ static kiln_status open_backend(kiln_backend **out, const kiln_backend_options *
                                          .prefetch = prefetch,
                                          .key_pin = key_pin};
     const char *name = is_card ? "card" : "cpu";
-    KILN_TRY(fake_pass(FAKE_START, name, options->memory_limit_bytes >> 20, NULL, err));
+    KILN_TRY(fake_pass(FAKE_START, name, options->memory_limit_bytes >> 20, nullptr, err));
     fake_backend *be = malloc(sizeof *be);
     assert(be);
     be->base = (kiln_backend){.ops = &ops, .is_card = is_card};
@@ -321,21 +315,20 @@ static kiln_status open_cpu(kiln_backend **out, const kiln_backend_options *opti
     return open_backend(out, options, false, err);
 }
 
-static kiln_card_facts survey(int device)
+static kiln_card_facts survey(int)
 {
-    (void)device;
     return (kiln_card_facts){fake_world.n_cards, fake_world.vram_bytes, fake_world.vram_bytes / 2};
 }
 
 static kiln_status probe(kiln_backend *be, kiln_err *err)
 {
-    return fake_pass(FAKE_PROBE, ((fake_backend *)be)->number, 0, NULL, err);
+    return fake_pass(FAKE_PROBE, ((fake_backend *)be)->number, 0, nullptr, err);
 }
 
 static uint64_t blocks_read(void)
 {
-    fake_pass(FAKE_PULSE, "", 0, NULL, &(kiln_err){""});
-    return fake_world.disk_is_busy ? fake_count(FAKE_PULSE, NULL) : 0;
+    fake_pass(FAKE_PULSE, "", 0, nullptr, &(kiln_err){""});
+    return fake_world.disk_is_busy ? fake_count(FAKE_PULSE, nullptr) : 0;
 }
 
 const kiln_proving fake_proving = {

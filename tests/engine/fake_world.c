@@ -71,7 +71,7 @@ static rule *find_rule(fake_stage stage, const char *name, bool make)
 {
     for (size_t i = 0; i < n_rules; i++)
         if (matches(&rules[i].where, stage, name)) return &rules[i];
-    if (!make) return NULL;
+    if (!make) return nullptr;
     assert(n_rules < KILN_COUNT(rules));
     rules[n_rules] = (rule){.where = entry_of(stage, name, 0)};
     return &rules[n_rules++];
@@ -168,7 +168,7 @@ static void *serve(void *argument)
     worker_thread *worker = argument;
     kiln_worker_serve(worker->socket, &fake_proving);
     close(worker->socket);
-    return NULL;
+    return nullptr;
 }
 
 static kiln_status start_thread(kiln_worker_handle *out, int socket, kiln_err *err)
@@ -182,7 +182,7 @@ static kiln_status start_thread(kiln_worker_handle *out, int socket, kiln_err *e
 static void end_thread(kiln_worker_handle *handle, kiln_err *how)
 {
     worker_thread *worker = handle->state;
-    pthread_join(worker->thread, NULL);
+    pthread_join(worker->thread, nullptr);
     free(worker);
     kiln_err_set(how, "its thread ended");
 }

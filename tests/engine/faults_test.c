@@ -14,9 +14,8 @@ static void start_two_cards(void)
     assert_completed(preload("porep-2k"));
 }
 
-static void a_failed_batch_is_proved_again_with_its_key_reloaded(void **state)
+static void a_failed_batch_is_proved_again_with_its_key_reloaded(void **)
 {
-    (void)state;
     const kiln_status causes[] = {KILN_EPROOF, KILN_ENOMEM, KILN_EIO, KILN_EPARAMS};
     start_engine();
     for (unsigned i = 0; i < KILN_COUNT(causes); i++) {
@@ -30,9 +29,8 @@ static void a_failed_batch_is_proved_again_with_its_key_reloaded(void **state)
     assert_int_equal(view()->workers[0].restarts, 0);
 }
 
-static void a_proof_that_fails_either_check_moves_to_another_card(void **state)
+static void a_proof_that_fails_either_check_moves_to_another_card(void **)
 {
-    (void)state;
     start_two_cards();
     fake_fault(FAKE_FINISH, "worker", KILN_EPROOF, 1);
     assert_own_proof(prove("", KILN_POREP, "name=worker"));
@@ -44,9 +42,8 @@ static void a_proof_that_fails_either_check_moves_to_another_card(void **state)
     assert_int_equal(fake_count(FAKE_LOAD, "porep-2k"), 4);
 }
 
-static void a_job_shuns_every_worker_of_the_card_that_failed_it(void **state)
+static void a_job_shuns_every_worker_of_the_card_that_failed_it(void **)
 {
-    (void)state;
     fake_world.n_cards = 2;
     options.config.n_devices = 3;
     options.config.devices[2] = 1;
@@ -57,9 +54,8 @@ static void a_job_shuns_every_worker_of_the_card_that_failed_it(void **state)
     assert_string_equal(fake_trace(FAKE_SUM, false), "0 1");
 }
 
-static void a_file_that_is_damaged_in_use_fails_the_job_with_the_cause(void **state)
+static void a_file_that_is_damaged_in_use_fails_the_job_with_the_cause(void **)
 {
-    (void)state;
     start_engine();
     assert_completed(preload("porep-2k"));
     fake_fault(FAKE_CARD, "a", KILN_EIO, 1);
@@ -68,9 +64,8 @@ static void a_file_that_is_damaged_in_use_fails_the_job_with_the_cause(void **st
     assert_own_proof(prove("", KILN_POREP, "name=a"));
 }
 
-static void one_job_that_always_fails_costs_no_worker(void **state)
+static void one_job_that_always_fails_costs_no_worker(void **)
 {
-    (void)state;
     start_engine();
     assert_failed(prove("", KILN_POREP, "name=a fail=proof"), KILN_EPROOF,
                   "3 attempts failed; the last because the finished proof is not valid");
@@ -78,9 +73,8 @@ static void one_job_that_always_fails_costs_no_worker(void **state)
     assert_int_equal(view()->workers[0].restarts, 0);
 }
 
-static void a_card_that_keeps_failing_is_out_until_it_passes_a_probe(void **state)
+static void a_card_that_keeps_failing_is_out_until_it_passes_a_probe(void **)
 {
-    (void)state;
     start_two_cards();
     fake_fault(FAKE_SUM, "0", KILN_EPROOF, 3);
     fake_fault(FAKE_PROBE, "0", KILN_EDEVICE, 1000);
@@ -101,9 +95,8 @@ static void a_card_that_keeps_failing_is_out_until_it_passes_a_probe(void **stat
     assert_int_equal(fake_count(FAKE_SUM, "0"), 4);
 }
 
-static void a_worker_tries_again_for_a_key_that_it_could_not_load(void **state)
+static void a_worker_tries_again_for_a_key_that_it_could_not_load(void **)
 {
-    (void)state;
     fake_world.n_cards = 2;
     start_engine();
     fake_fault(FAKE_LOAD, "porep-2k", KILN_ENOMEM, 1);
@@ -114,9 +107,8 @@ static void a_worker_tries_again_for_a_key_that_it_could_not_load(void **state)
 }
 
 /* The hung worker cannot even end while it is held. */
-static void the_work_of_a_card_that_hangs_moves_to_another(void **state)
+static void the_work_of_a_card_that_hangs_moves_to_another(void **)
 {
-    (void)state;
     options.config.hang_timeout_s = SHORT_TIMEOUT_S;
     start_two_cards();
     fake_hold(FAKE_SUM, "0");
@@ -127,9 +119,8 @@ static void the_work_of_a_card_that_hangs_moves_to_another(void **state)
     EVENTUALLY(view()->workers[0].state == KILN_WORKER_IDLE);
 }
 
-static void a_replacement_that_hangs_as_it_starts_fails_the_jobs(void **state)
+static void a_replacement_that_hangs_as_it_starts_fails_the_jobs(void **)
 {
-    (void)state;
     options.start_timeout_s = SHORT_TIMEOUT_S;
     start_engine();
     fake_hold(FAKE_PROBE, "0");
@@ -145,28 +136,25 @@ static void expect_patience(fake_stage stage, const char *name)
     fake_hold(stage, name);
     caller *c = prove("", KILN_POREP, "name=a");
     fake_await(stage, name, 1);
-    fake_await(FAKE_PULSE, NULL, fake_count(FAKE_PULSE, NULL) + 11);
+    fake_await(FAKE_PULSE, nullptr, fake_count(FAKE_PULSE, nullptr) + 11);
     fake_let_go(stage, name);
     assert_own_proof(c);
     assert_int_equal(view()->workers[0].restarts, 0);
 }
 
-static void a_long_load_is_no_hang(void **state)
+static void a_long_load_is_no_hang(void **)
 {
-    (void)state;
     expect_patience(FAKE_LOAD, "porep-2k");
 }
 
-static void a_step_that_waits_for_a_slow_disk_is_no_hang(void **state)
+static void a_step_that_waits_for_a_slow_disk_is_no_hang(void **)
 {
-    (void)state;
     fake_world.disk_is_busy = true;
     expect_patience(FAKE_SUM, "0");
 }
 
-static void a_long_step_of_the_cpu_is_no_hang(void **state)
+static void a_long_step_of_the_cpu_is_no_hang(void **)
 {
-    (void)state;
     options.config.cpu_backend = true;
     expect_patience(FAKE_SUM, "0");
 }
@@ -181,12 +169,11 @@ static kiln_status slipping_ntt(kiln_backend *be, kiln_fr *values, double *secon
     return KILN_OK;
 }
 
-static void the_probe_notices_one_wrong_bit(void **state)
+static void the_probe_notices_one_wrong_bit(void **)
 {
-    (void)state;
     kiln_backend *be;
     kiln_err err;
-    assert_int_equal(kiln_cpu_open(&be, &(kiln_backend_options){0}, &err), KILN_OK);
+    assert_int_equal(kiln_cpu_open(&be, &(kiln_backend_options){}, &err), KILN_OK);
     assert_int_equal(kiln_probe(be, &err), KILN_OK);
     kiln_backend_ops ops = *(sound_ops = be->ops);
     ops.ntt = slipping_ntt;
@@ -212,5 +199,5 @@ int main(void)
         ENGINE_TEST(a_long_step_of_the_cpu_is_no_hang),
         cmocka_unit_test(the_probe_notices_one_wrong_bit),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -5,9 +5,8 @@
 
 #include <stdio.h>
 
-static void f1_partitions_under_one_id_each_get_their_own_proof(void **state)
+static void f1_partitions_under_one_id_each_get_their_own_proof(void **)
 {
-    (void)state;
     const char *id = "wdpost-1000-0-[1 2 3 4 5 6 7 8]";
     caller *c[4];
     start_engine();
@@ -26,9 +25,8 @@ static void f1_partitions_under_one_id_each_get_their_own_proof(void **state)
     assert_string_equal(c[0]->job_id, id);
 }
 
-static void f1_every_field_of_a_request_tells_jobs_apart(void **state)
+static void f1_every_field_of_a_request_tells_jobs_apart(void **)
 {
-    (void)state;
     static const uint8_t byte = 1;
     static const kiln_bytes one = {&byte, 1};
     const kiln_request changes[] = {{.kind = KILN_SNAP},
@@ -41,7 +39,7 @@ static void f1_every_field_of_a_request_tells_jobs_apart(void **state)
                                     {.comm_r_new = one},
                                     {.comm_d_new = one},
                                     {.vanilla_proofs = &one, .n_vanilla_proofs = 1},
-                                    {0}};
+                                    {}};
     start_engine();
     for (size_t i = 0; i < KILN_COUNT(changes); i++) {
         caller *c = prepare("x", KILN_POREP, "name=a");
@@ -55,9 +53,8 @@ static void f1_every_field_of_a_request_tells_jobs_apart(void **state)
     }
 }
 
-static void f2_an_id_used_again_never_gives_the_earlier_result(void **state)
+static void f2_an_id_used_again_never_gives_the_earlier_result(void **)
 {
-    (void)state;
     start_engine();
     caller *first = prove("porep-1000-1", KILN_POREP, "name=old partitions=3");
     assert_own_proof(first);
@@ -68,9 +65,8 @@ static void f2_an_id_used_again_never_gives_the_earlier_result(void **state)
     assert_proof_of(await_job(first->job_id), first);
 }
 
-static void f2_an_id_used_again_while_running_mixes_no_partitions(void **state)
+static void f2_an_id_used_again_while_running_mixes_no_partitions(void **)
 {
-    (void)state;
     start_engine();
     fake_hold(FAKE_CARD, "a");
     caller *a = prove("x", KILN_POREP, "name=a partitions=20");
@@ -82,9 +78,8 @@ static void f2_an_id_used_again_while_running_mixes_no_partitions(void **state)
     assert_own_proof(b);
 }
 
-static void the_same_request_again_is_the_same_job(void **state)
+static void the_same_request_again_is_the_same_job(void **)
 {
-    (void)state;
     start_engine();
     fake_hold(FAKE_CARD, "a");
     caller *other = prove("x", KILN_POREP, "name=other");
@@ -102,9 +97,8 @@ static void the_same_request_again_is_the_same_job(void **state)
     assert_int_equal(view()->kinds[KILN_POREP].completed, 2);
 }
 
-static void a_failed_job_runs_afresh_under_its_id(void **state)
+static void a_failed_job_runs_afresh_under_its_id(void **)
 {
-    (void)state;
     start_engine();
     fake_fault(FAKE_CARD, "a", KILN_ENOMEM, options.max_attempts);
     assert_failed(prove("x", KILN_POREP, "name=a"), KILN_ENOMEM, "injected");
@@ -114,9 +108,8 @@ static void a_failed_job_runs_afresh_under_its_id(void **state)
     assert_proof_of(await_job("x"), again);
 }
 
-static void f3_no_post_that_waits_for_the_card_is_lost(void **state)
+static void f3_no_post_that_waits_for_the_card_is_lost(void **)
 {
-    (void)state;
     caller *c[12];
     start_engine();
     fake_hold(FAKE_CARD, "first");
@@ -129,17 +122,15 @@ static void f3_no_post_that_waits_for_the_card_is_lost(void **state)
     for (size_t i = 0; i < KILN_COUNT(c); i++) assert_own_proof(c[i]);
 }
 
-static void f4_a_wrong_proof_of_any_kind_is_never_delivered(void **state)
+static void f4_a_wrong_proof_of_any_kind_is_never_delivered(void **)
 {
-    (void)state;
     start_engine();
     for (kiln_kind kind = KILN_POREP; kind <= KILN_WINNING_POST; kind++)
         assert_failed(prove("", kind, "fail=proof"), KILN_EPROOF, "does not verify");
 }
 
-static void f6_cancelling_stops_a_job_at_any_stage(void **state)
+static void f6_cancelling_stops_a_job_at_any_stage(void **)
 {
-    (void)state;
     const fake_stage stages[] = {FAKE_DECODE, FAKE_WITNESS, FAKE_CARD, FAKE_FINISH, FAKE_VERIFY};
     start_engine();
     for (size_t i = 0; i < KILN_COUNT(stages); i++) {
@@ -165,9 +156,8 @@ static void f6_cancelling_stops_a_job_at_any_stage(void **state)
     EVENTUALLY(view()->used_bytes == fake_world.circuit_bytes);
 }
 
-static void f6_a_job_ends_with_its_last_caller(void **state)
+static void f6_a_job_ends_with_its_last_caller(void **)
 {
-    (void)state;
     start_engine();
     fake_hold(FAKE_CARD, "a");
     caller *first = prove("x", KILN_POREP, "name=a"), *second = prove("x", KILN_POREP, "name=a");
@@ -181,9 +171,8 @@ static void f6_a_job_ends_with_its_last_caller(void **state)
     assert_int_equal(first->n_answers + second->n_answers, 0);
 }
 
-static void f6_a_submitted_job_outlives_a_waiter_that_gives_up(void **state)
+static void f6_a_submitted_job_outlives_a_waiter_that_gives_up(void **)
 {
-    (void)state;
     start_engine();
     fake_hold(FAKE_CARD, "a");
     caller *sender = submit("x", KILN_POREP, "name=a");
@@ -193,9 +182,8 @@ static void f6_a_submitted_job_outlives_a_waiter_that_gives_up(void **state)
     assert_proof_of(await_job("x"), sender);
 }
 
-static void f7_each_priority_has_a_limit_of_its_own(void **state)
+static void f7_each_priority_has_a_limit_of_its_own(void **)
 {
-    (void)state;
     start_engine();
     fake_hold(FAKE_CARD, "seal");
     uint32_t limit = options.job_limits[KILN_NORMAL];
@@ -211,9 +199,8 @@ static void f7_each_priority_has_a_limit_of_its_own(void **state)
     assert_int_equal(view()->kinds[KILN_SNAP].refused, 1);
 }
 
-static void f7_results_are_limited_in_number_and_age(void **state)
+static void f7_results_are_limited_in_number_and_age(void **)
 {
-    (void)state;
     options.max_results = 2;
     start_engine();
     assert_own_proof(prove("a", KILN_POREP, "name=a"));
@@ -231,9 +218,8 @@ static void f7_results_are_limited_in_number_and_age(void **state)
     EVENTUALLY(await_job("c")->admission == KILN_REFUSED_UNKNOWN);
 }
 
-static void f7_a_waiting_job_keeps_no_payload(void **state)
+static void f7_a_waiting_job_keeps_no_payload(void **)
 {
-    (void)state;
     start_engine();
     fake_hold(FAKE_LOAD, "porep-2k");
     caller *c = prove("", KILN_POREP, "name=a");
@@ -241,9 +227,8 @@ static void f7_a_waiting_job_keeps_no_payload(void **state)
     assert_int_equal(c->n_releases, 1);
 }
 
-static void f8_each_size_is_proved_with_its_own_key(void **state)
+static void f8_each_size_is_proved_with_its_own_key(void **)
 {
-    (void)state;
     start_engine();
     for (size_t i = 0; i < KILN_N_CIRCUIT_TYPES; i++) {
         const kiln_circuit_type *type = &kiln_circuit_types[i];
@@ -254,9 +239,8 @@ static void f8_each_size_is_proved_with_its_own_key(void **state)
     }
 }
 
-static void f9_bad_input_fails_only_its_own_job(void **state)
+static void f9_bad_input_fails_only_its_own_job(void **)
 {
-    (void)state;
     start_engine();
     assert_failed(prove("", KILN_WINDOW_POST, ""), KILN_EINPUT, "empty");
     assert_failed(prove("", KILN_POREP, "fail=decode"), KILN_EINPUT, "fail=decode");
@@ -268,9 +252,8 @@ static void f9_bad_input_fails_only_its_own_job(void **state)
     assert_int_equal(view()->workers[0].restarts, 0);
 }
 
-static void ids_are_limited_in_length(void **state)
+static void ids_are_limited_in_length(void **)
 {
-    (void)state;
     char id[KILN_MAX_REQUEST_ID_BYTES + 2] = "";
     start_engine();
     memset(id, 'x', KILN_MAX_REQUEST_ID_BYTES);
@@ -280,18 +263,16 @@ static void ids_are_limited_in_length(void **state)
     assert_int_equal(prove(id, KILN_POREP, "name=a")->admission, KILN_REFUSED_INVALID);
 }
 
-static void f10_a_partition_index_is_no_index_into_the_job(void **state)
+static void f10_a_partition_index_is_no_index_into_the_job(void **)
 {
-    (void)state;
     start_engine();
     caller *c = prepare("", KILN_WINDOW_POST, "name=a");
     c->submission.request.partition_index = 7;
     assert_own_proof(send_prove(c));
 }
 
-static void f11_updates_that_wait_together_are_all_proved(void **state)
+static void f11_updates_that_wait_together_are_all_proved(void **)
 {
-    (void)state;
     start_engine();
     fake_hold(FAKE_LOAD, "snap-2k");
     caller *c[] = {prove("", KILN_SNAP, "name=a partitions=16"),
@@ -302,9 +283,8 @@ static void f11_updates_that_wait_together_are_all_proved(void **state)
     for (size_t i = 0; i < KILN_COUNT(c); i++) assert_own_proof(c[i]);
 }
 
-static void f13_status_counts_each_unfinished_job_once(void **state)
+static void f13_status_counts_each_unfinished_job_once(void **)
 {
-    (void)state;
     start_engine();
     fake_hold(FAKE_CARD, "w");
     assert_own_proof(prove("", KILN_POREP, "name=done delay_ms=2"));
@@ -336,9 +316,8 @@ static void f13_status_counts_each_unfinished_job_once(void **state)
     assert_true(key_view("porep-2k")->evictable);
 }
 
-static void f14_draining_refuses_new_jobs_and_finishes_the_rest(void **state)
+static void f14_draining_refuses_new_jobs_and_finishes_the_rest(void **)
 {
-    (void)state;
     start_engine();
     fake_hold(FAKE_CARD, "a");
     caller *c[] = {prove("", KILN_POREP, "name=a"), prove("", KILN_POREP, "name=b"),
@@ -352,9 +331,8 @@ static void f14_draining_refuses_new_jobs_and_finishes_the_rest(void **state)
     for (size_t i = 0; i < KILN_COUNT(c); i++) assert_own_proof(c[i]);
 }
 
-static void f14_jobs_are_cancelled_when_the_grace_is_over(void **state)
+static void f14_jobs_are_cancelled_when_the_grace_is_over(void **)
 {
-    (void)state;
     start_engine();
     fake_hold(FAKE_CARD, "a");
     caller *c = prove("", KILN_POREP, "name=a"), *drained = drain(1000);
@@ -364,9 +342,8 @@ static void f14_jobs_are_cancelled_when_the_grace_is_over(void **state)
     assert_contains(c->message, "shutting down");
 }
 
-static void stopping_answers_everyone(void **state)
+static void stopping_answers_everyone(void **)
 {
-    (void)state;
     start_engine();
     fake_hold(FAKE_CARD, "a");
     fake_hold(FAKE_LOAD, "snap-2k");
@@ -374,15 +351,14 @@ static void stopping_answers_everyone(void **state)
     fake_await(FAKE_CARD, "a", 1);
     caller *waiting = prove("", KILN_POREP, "name=b"), *loading = preload("snap-2k");
     kiln_engine_stop(engine);
-    engine = NULL;
+    engine = nullptr;
     assert_cancelled(running);
     assert_cancelled(waiting);
     assert_cancelled(loading);
 }
 
-static void f18_an_empty_id_becomes_a_uuid(void **state)
+static void f18_an_empty_id_becomes_a_uuid(void **)
 {
-    (void)state;
     start_engine();
     caller *a = prove("", KILN_POREP, "name=a"), *b = prove("", KILN_POREP, "name=a");
     assert_own_proof(a);
@@ -410,9 +386,8 @@ static caller *prove_at_random(const char *id)
     return send_prove(c);
 }
 
-static void a_crowd_leaves_nothing_behind(void **state)
+static void a_crowd_leaves_nothing_behind(void **)
 {
-    (void)state;
     fake_world.n_cards = 3;
     options.max_results = 16;
     start_engine();
@@ -471,5 +446,5 @@ int main(void)
         ENGINE_TEST(f18_an_empty_id_becomes_a_uuid),
         ENGINE_TEST(a_crowd_leaves_nothing_behind),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

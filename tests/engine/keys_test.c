@@ -16,9 +16,8 @@ static void use_a_small_budget(void)
     options.config.eviction_min_idle_s = 300;
 }
 
-static void preloading_waits_for_every_worker(void **state)
+static void preloading_waits_for_every_worker(void **)
 {
-    (void)state;
     fake_world.n_cards = 2;
     start_engine();
     caller *first = preload("porep-32g");
@@ -31,9 +30,8 @@ static void preloading_waits_for_every_worker(void **state)
     assert_failed(preload("porep-33g"), KILN_EINPUT, "porep-33g");
 }
 
-static void the_daemon_is_ready_once_its_keys_have_loaded(void **state)
+static void the_daemon_is_ready_once_its_keys_have_loaded(void **)
 {
-    (void)state;
     preload_at_start("porep-2k");
     fake_hold(FAKE_LOAD, "porep-2k");
     start_engine();
@@ -50,9 +48,8 @@ static void the_daemon_is_ready_once_its_keys_have_loaded(void **state)
     assert_true(view()->ready);
 }
 
-static void a_listed_key_that_fails_keeps_the_daemon_unready_until_it_loads(void **state)
+static void a_listed_key_that_fails_keeps_the_daemon_unready_until_it_loads(void **)
 {
-    (void)state;
     preload_at_start("snap-2k");
     fake_hold(FAKE_READ_VK, "snap-2k");
     fake_fault(FAKE_READ_VK, "snap-2k", KILN_EIO, 1);
@@ -83,9 +80,8 @@ static void a_listed_key_that_fails_keeps_the_daemon_unready_until_it_loads(void
     assert_false(view()->ready);
 }
 
-static void a_new_worker_loads_the_winning_key_first(void **state)
+static void a_new_worker_loads_the_winning_key_first(void **)
 {
-    (void)state;
     preload_at_start("porep-2k");
     preload_at_start("winning-2k");
     fake_hold(FAKE_READ_VK, "winning-2k");
@@ -96,9 +92,8 @@ static void a_new_worker_loads_the_winning_key_first(void **state)
     assert_string_equal(fake_trace(FAKE_LOAD, false), "winning-2k porep-2k winning-2k porep-2k");
 }
 
-static void a_key_that_cannot_load_fails_its_jobs_and_is_tried_again(void **state)
+static void a_key_that_cannot_load_fails_its_jobs_and_is_tried_again(void **)
 {
-    (void)state;
     const fake_stage stages[] = {FAKE_READ_VK, FAKE_OPEN, FAKE_LOAD};
     start_engine();
     for (unsigned i = 0; i < 3; i++) {
@@ -117,9 +112,8 @@ static void a_key_that_cannot_load_fails_its_jobs_and_is_tried_again(void **stat
     assert_own_proof(prove("", KILN_POREP, "name=a"));
 }
 
-static void jobs_go_to_the_workers_that_could_load_their_key(void **state)
+static void jobs_go_to_the_workers_that_could_load_their_key(void **)
 {
-    (void)state;
     fake_world.n_cards = 2;
     start_engine();
     fake_fault(FAKE_LOAD, "porep-2k", KILN_ENOMEM, 1);
@@ -130,9 +124,8 @@ static void jobs_go_to_the_workers_that_could_load_their_key(void **state)
     assert_int_equal(fake_count(FAKE_LOAD, "porep-2k"), 3);
 }
 
-static void f6_evicting_frees_a_key_unless_it_is_in_use(void **state)
+static void f6_evicting_frees_a_key_unless_it_is_in_use(void **)
 {
-    (void)state;
     start_engine();
     assert_false(answer_of(evict("porep-2k"))->was_loaded);
     assert_failed(evict("nothing"), KILN_EINPUT, "nothing");
@@ -153,18 +146,16 @@ static void f6_evicting_frees_a_key_unless_it_is_in_use(void **state)
     assert_int_equal(fake_count(FAKE_LOAD, "porep-2k"), 2);
 }
 
-static void f17_a_circuit_is_compiled_once_and_serves_every_job(void **state)
+static void f17_a_circuit_is_compiled_once_and_serves_every_job(void **)
 {
-    (void)state;
     start_engine();
     for (int i = 0; i < 3; i++) assert_own_proof(prove("", KILN_POREP, "partitions=10"));
-    assert_int_equal(fake_count(FAKE_OPEN, NULL), 1);
+    assert_int_equal(fake_count(FAKE_OPEN, nullptr), 1);
     assert_int_equal(view()->used_bytes, fake_world.circuit_bytes);
 }
 
-static void workers_on_one_card_share_its_memory_and_one_pinned_copy(void **state)
+static void workers_on_one_card_share_its_memory_and_one_pinned_copy(void **)
 {
-    (void)state;
     options.config.n_devices = 2;
     fake_world.streamed_bytes = 500 * MIB;
     start_engine();
@@ -175,9 +166,8 @@ static void workers_on_one_card_share_its_memory_and_one_pinned_copy(void **stat
     assert_int_equal(view()->used_bytes, 500 * MIB + 2 * fake_world.circuit_bytes);
 }
 
-static void pinning_leaves_room_to_prove(void **state)
+static void pinning_leaves_room_to_prove(void **)
 {
-    (void)state;
     use_a_small_budget();
     fake_world.streamed_bytes = 5000 * MIB;
     fake_world.partition_witness_bytes = 10 * MIB;
@@ -190,9 +180,8 @@ static void pinning_leaves_room_to_prove(void **state)
     assert_int_equal(fake_count(FAKE_LOAD, "porep-32g"), 1);
 }
 
-static void pinning_gives_way_to_an_urgent_batch_of_its_key(void **state)
+static void pinning_gives_way_to_an_urgent_batch_of_its_key(void **)
 {
-    (void)state;
     fake_world.streamed_bytes = MIB;
     start_engine();
     fake_hold(FAKE_PIN, "wpost-2k");
@@ -203,9 +192,8 @@ static void pinning_gives_way_to_an_urgent_batch_of_its_key(void **state)
     EVENTUALLY(view()->pinned_bytes == MIB);
 }
 
-static void a_key_that_cannot_be_pinned_still_proves(void **state)
+static void a_key_that_cannot_be_pinned_still_proves(void **)
 {
-    (void)state;
     fake_world.streamed_bytes = MIB;
     start_engine();
     fake_fault(FAKE_PIN, "porep-2k", KILN_ENOMEM, 1);
@@ -213,9 +201,8 @@ static void a_key_that_cannot_be_pinned_still_proves(void **state)
     assert_int_equal(view()->used_bytes, fake_world.circuit_bytes);
 }
 
-static void the_longest_idle_key_makes_way_but_never_the_winning_one(void **state)
+static void the_longest_idle_key_makes_way_but_never_the_winning_one(void **)
 {
-    (void)state;
     use_a_small_budget();
     fake_world.circuit_bytes = 250 * MIB;
     start_engine();
@@ -229,9 +216,8 @@ static void the_longest_idle_key_makes_way_but_never_the_winning_one(void **stat
     fake_await(FAKE_FREE, "porep-2k", 1);
 }
 
-static void a_key_just_used_is_not_evicted_to_pin_another(void **state)
+static void a_key_just_used_is_not_evicted_to_pin_another(void **)
 {
-    (void)state;
     use_a_small_budget();
     fake_world.streamed_bytes = 700 * MIB;
     start_engine();
@@ -248,9 +234,8 @@ static void a_key_just_used_is_not_evicted_to_pin_another(void **state)
     assert_int_equal(key_view("porep-8m")->pinned_bytes, 700 * MIB);
 }
 
-static void a_post_waits_for_no_key_to_grow_idle(void **state)
+static void a_post_waits_for_no_key_to_grow_idle(void **)
 {
-    (void)state;
     use_a_small_budget();
     fake_world.circuit_bytes = 400 * MIB;
     fake_world.partition_witness_bytes = 300 * MIB;
@@ -261,9 +246,8 @@ static void a_post_waits_for_no_key_to_grow_idle(void **state)
     assert_null(key_view("porep-2k"));
 }
 
-static void sealing_leaves_memory_for_posts(void **state)
+static void sealing_leaves_memory_for_posts(void **)
 {
-    (void)state;
     use_a_small_budget();
     fake_world.partition_witness_bytes = 100 * MIB;
     start_engine();
@@ -285,9 +269,8 @@ static caller *prove_large(kiln_kind kind, const uint8_t *zeros, size_t size)
     return send_prove(c);
 }
 
-static void requests_are_refused_when_their_priority_has_no_memory(void **state)
+static void requests_are_refused_when_their_priority_has_no_memory(void **)
 {
-    (void)state;
     static const uint8_t zeros[20 << 10];
     options.budget_bytes = MIB;
     fake_world.circuit_bytes = fake_world.partition_witness_bytes = 1024;
@@ -303,9 +286,8 @@ static void requests_are_refused_when_their_priority_has_no_memory(void **state)
     assert_own_proof(c);
 }
 
-static void a_job_is_proved_in_smaller_batches_if_it_must_be(void **state)
+static void a_job_is_proved_in_smaller_batches_if_it_must_be(void **)
 {
-    (void)state;
     use_a_small_budget();
     fake_world.partition_witness_bytes = 200 * MIB;
     start_engine();
@@ -313,18 +295,16 @@ static void a_job_is_proved_in_smaller_batches_if_it_must_be(void **state)
     assert_string_equal(fake_trace(FAKE_CARD, true), "a:4 a:4 a:2");
 }
 
-static void f12_a_witness_that_can_never_fit_fails_at_once(void **state)
+static void f12_a_witness_that_can_never_fit_fails_at_once(void **)
 {
-    (void)state;
     use_a_small_budget();
     fake_world.partition_witness_bytes = 2000 * MIB;
     start_engine();
     assert_failed(prove("", KILN_POREP, "name=a"), KILN_ENOMEM, "needs 2000.0 MiB for a witness");
 }
 
-static void f12_a_key_that_can_never_fit_fails_at_once(void **state)
+static void f12_a_key_that_can_never_fit_fails_at_once(void **)
 {
-    (void)state;
     use_a_small_budget();
     fake_world.circuit_bytes = 2000 * MIB;
     start_engine();
@@ -333,9 +313,8 @@ static void f12_a_key_that_can_never_fit_fails_at_once(void **state)
     assert_int_equal(view()->used_bytes, 0);
 }
 
-static void the_cpu_back_end_keeps_its_points_within_the_budget(void **state)
+static void the_cpu_back_end_keeps_its_points_within_the_budget(void **)
 {
-    (void)state;
     use_a_small_budget();
     options.config.cpu_backend = true;
     fake_world.resident_bytes = 100 * MIB;
@@ -345,9 +324,8 @@ static void the_cpu_back_end_keeps_its_points_within_the_budget(void **state)
     assert_int_equal(view()->used_bytes, 101 * MIB);
 }
 
-static void keys_share_the_lock_limit(void **state)
+static void keys_share_the_lock_limit(void **)
 {
-    (void)state;
     options.pin_limit_bytes = 150 * MIB;
     fake_world.streamed_bytes = 100 * MIB;
     start_engine();
@@ -357,9 +335,8 @@ static void keys_share_the_lock_limit(void **state)
     assert_string_equal(fake_trace(FAKE_PIN, true), "porep-2k:100 snap-2k:50");
 }
 
-static void f12_a_job_that_can_never_fit_does_not_wait_for_others(void **state)
+static void f12_a_job_that_can_never_fit_does_not_wait_for_others(void **)
 {
-    (void)state;
     use_a_small_budget();
     fake_world.partition_witness_bytes = 900 * MIB;
     start_engine();
@@ -396,5 +373,5 @@ int main(void)
         ENGINE_TEST(keys_share_the_lock_limit),
         ENGINE_TEST(f12_a_job_that_can_never_fit_does_not_wait_for_others),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -4,9 +4,8 @@
 #include <sched.h>
 #include <unistd.h>
 
-static void f12_memory_follows_the_lowest_limit_of_any_group(void **state)
+static void f12_memory_follows_the_lowest_limit_of_any_group(void **)
 {
-    (void)state;
     uint64_t machine = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
     assert_int_equal(kiln_host_limits_read("tests/engine/cgroups/v2").memory_bytes, 512 * MIB);
     assert_int_equal(kiln_host_limits_read("tests/engine/cgroups/high").memory_bytes, 128 * MIB);
@@ -14,10 +13,9 @@ static void f12_memory_follows_the_lowest_limit_of_any_group(void **state)
     assert_int_equal(kiln_host_limits_read("tests/engine/cgroups/none").memory_bytes, machine);
 }
 
-static void cpus_follow_the_quota_and_the_affinity(void **state)
+static void cpus_follow_the_quota_and_the_affinity(void **)
 {
-    (void)state;
-    cpu_set_t all, one = {0};
+    cpu_set_t all, one = {};
     assert_int_equal(sched_getaffinity(0, sizeof all, &all), 0);
     assert_int_equal(kiln_host_limits_read("tests/engine/cgroups/v2").n_cpus, 1);
     assert_int_equal(kiln_host_limits_read("tests/engine/cgroups/v1").n_cpus, 1);
@@ -29,9 +27,8 @@ static void cpus_follow_the_quota_and_the_affinity(void **state)
     assert_int_equal(sched_setaffinity(0, sizeof all, &all), 0);
 }
 
-static void defaults_follow_the_limits_and_settings_beat_them(void **state)
+static void defaults_follow_the_limits_and_settings_beat_them(void **)
 {
-    (void)state;
     kiln_host_limits host = {.memory_bytes = 64 * GIB, .n_cpus = 6, .locked_bytes = 8 * GIB};
     kiln_config config = kiln_config_default();
     options = kiln_engine_options_within(&config, host);
@@ -60,5 +57,5 @@ int main(void)
         cmocka_unit_test(cpus_follow_the_quota_and_the_affinity),
         cmocka_unit_test(defaults_follow_the_limits_and_settings_beat_them),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

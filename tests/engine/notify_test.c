@@ -9,9 +9,8 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-static void a_message_reaches_an_abstract_socket_whole(void **state)
+static void a_message_reaches_an_abstract_socket_whole(void **)
 {
-    (void)state;
     struct sockaddr_un manager = {.sun_family = AF_UNIX};
     int length = snprintf(manager.sun_path, sizeof manager.sun_path, "@kiln-test-%d", getpid());
     setenv("NOTIFY_SOCKET", manager.sun_path, 1);
@@ -28,9 +27,8 @@ static void a_message_reaches_an_abstract_socket_whole(void **state)
     close(fd);
 }
 
-static void the_watchdog_hears_well_within_its_timeout(void **state)
+static void the_watchdog_hears_well_within_its_timeout(void **)
 {
-    (void)state;
     setenv("WATCHDOG_USEC", "60000000", 1);
     assert_true(kiln_notify_period_s() > 0 && kiln_notify_period_s() <= 30);
     setenv("WATCHDOG_USEC", "0", 1);
@@ -43,5 +41,5 @@ int main(void)
         cmocka_unit_test(a_message_reaches_an_abstract_socket_whole),
         cmocka_unit_test(the_watchdog_hears_well_within_its_timeout),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -20,9 +20,8 @@ static void expect(const kiln_peers *peers, bool admitted, const char *hosts)
 }
 
 /* The ends of the ranges of RFC 1122, 1918, 4193 and 4291, and their neighbours. */
-static void by_default_only_loopback_and_private_ranges_are_admitted(void **state)
+static void by_default_only_loopback_and_private_ranges_are_admitted(void **)
 {
-    (void)state;
     kiln_peers peers = kiln_config_default().peers;
     expect(&peers, true,
            "127.0.0.0 127.255.255.255 10.0.0.0 10.255.255.255 172.16.0.0 172.31.255.255 "
@@ -33,9 +32,8 @@ static void by_default_only_loopback_and_private_ranges_are_admitted(void **stat
            "fe80::1 2001:db8::1 ::ffff:203.0.113.7 ::10.1.2.3 a00::1");
 }
 
-static void listed_addresses_and_ranges_are_admitted_too(void **state)
+static void listed_addresses_and_ranges_are_admitted_too(void **)
 {
-    (void)state;
     kiln_peers peers = kiln_peers_private();
     assert_true(kiln_peers_add(&peers, "203.0.113.7"));
     assert_true(kiln_peers_add(&peers, "198.51.100.128/25"));
@@ -44,10 +42,9 @@ static void listed_addresses_and_ranges_are_admitted_too(void **state)
     expect(&peers, false, "203.0.113.6 198.51.100.127 2001:db8:7fff::1");
 }
 
-static void a_whole_family_does_not_admit_the_other(void **state)
+static void a_whole_family_does_not_admit_the_other(void **)
 {
-    (void)state;
-    kiln_peers ipv4 = {0}, ipv6 = {0};
+    kiln_peers ipv4 = {}, ipv6 = {};
     assert_true(kiln_peers_add(&ipv4, "0.0.0.0/0") && kiln_peers_add(&ipv6, "::/0"));
     expect(&ipv4, true, "203.0.113.7 ::ffff:203.0.113.7");
     expect(&ipv4, false, "2001:db8::1");
@@ -55,14 +52,13 @@ static void a_whole_family_does_not_admit_the_other(void **state)
     expect(&ipv6, false, "203.0.113.7 ::ffff:203.0.113.7");
 }
 
-static void what_is_not_plainly_a_range_is_refused(void **state)
+static void what_is_not_plainly_a_range_is_refused(void **)
 {
-    (void)state;
     static const char *const wrong[] = {"",      "*",           "curio.example", "10.0.0.0/",
                                         "/8",    "10/8",        "10.0.0.0/33",   "10.0.0.0/-1",
                                         "[::1]", "::/129",      "203.0.113.7/2", "10.0.0.1:9820",
                                         "::1/0", "10.0.0.0/8/8"};
-    kiln_peers peers = {0};
+    kiln_peers peers = {};
     for (size_t i = 0; i < KILN_COUNT(wrong); i++)
         if (kiln_peers_add(&peers, wrong[i])) fail_msg("'%s' was taken", wrong[i]);
     peers = kiln_peers_private();
@@ -78,5 +74,5 @@ int main(void)
         cmocka_unit_test(a_whole_family_does_not_admit_the_other),
         cmocka_unit_test(what_is_not_plainly_a_range_is_refused),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -9,9 +9,8 @@ static kiln_statement *statement;
 static kiln_circuit *circuit;
 
 /* The smallest circuit with several partitions. */
-static int make_update(void **state)
+static int make_update(void **)
 {
-    (void)state;
     const kiln_circuit_type *type;
     kiln_fixture fixture;
     assert_int_equal(kiln_circuit_type_find(&type, "snap-8m", &err), KILN_OK);
@@ -23,17 +22,15 @@ static int make_update(void **state)
     return (int)kiln_circuit_type_compile(type, &circuit, &err);
 }
 
-static int free_update(void **state)
+static int free_update(void **)
 {
-    (void)state;
     kiln_statement_free(statement);
     kiln_circuit_free(circuit);
     return 0;
 }
 
-static void a_part_is_proved_alone_and_its_faults_keep_their_numbers(void **state)
+static void a_part_is_proved_alone_and_its_faults_keep_their_numbers(void **)
 {
-    (void)state;
     int file;
     statement->data[4 * statement->data_bytes - 64] ^= 1;
     assert_int_equal(kiln_statement_export(statement, &file, &err), KILN_OK);

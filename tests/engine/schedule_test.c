@@ -12,9 +12,8 @@ static void start_with_keys(void)
     assert_completed(preload("winning-2k"));
 }
 
-static void f5_a_post_passes_sealing_at_every_stage(void **state)
+static void f5_a_post_passes_sealing_at_every_stage(void **)
 {
-    (void)state;
     const fake_stage stages[] = {FAKE_DECODE, FAKE_WITNESS, FAKE_CARD, FAKE_FINISH, FAKE_VERIFY};
     start_with_keys();
     for (size_t i = 0; i < KILN_COUNT(stages); i++) {
@@ -34,9 +33,8 @@ static void f5_a_post_passes_sealing_at_every_stage(void **state)
     }
 }
 
-static void f5_a_key_that_is_loading_holds_up_no_other_kind(void **state)
+static void f5_a_key_that_is_loading_holds_up_no_other_kind(void **)
 {
-    (void)state;
     const fake_stage stages[] = {FAKE_READ_VK, FAKE_OPEN, FAKE_LOAD};
     start_engine();
     assert_completed(preload("snap-2k"));
@@ -56,9 +54,8 @@ static void f5_a_key_that_is_loading_holds_up_no_other_kind(void **state)
     }
 }
 
-static void f5_an_urgent_key_loads_in_the_middle_of_a_batch(void **state)
+static void f5_an_urgent_key_loads_in_the_middle_of_a_batch(void **)
 {
-    (void)state;
     start_engine();
     fake_hold(FAKE_CARD, "seal");
     prove("", KILN_POREP, "name=seal");
@@ -71,9 +68,8 @@ static void f5_an_urgent_key_loads_in_the_middle_of_a_batch(void **state)
     assert_own_proof(window);
 }
 
-static void f5_jobs_go_by_priority_and_then_by_age(void **state)
+static void f5_jobs_go_by_priority_and_then_by_age(void **)
 {
-    (void)state;
     start_with_keys();
     fake_hold(FAKE_CARD, "first");
     prove_at(KILN_CRITICAL, KILN_POREP, "name=first");
@@ -100,9 +96,8 @@ static void f5_jobs_go_by_priority_and_then_by_age(void **state)
     assert_contains(fake_trace(FAKE_CARD, false), " a b c d e");
 }
 
-static void a_batch_is_interrupted_only_where_the_back_end_allows(void **state)
+static void a_batch_is_interrupted_only_where_the_back_end_allows(void **)
 {
-    (void)state;
     fake_world.only_small_circuits_interrupt = true;
     start_with_keys();
     fake_hold(FAKE_CARD, "seal");
@@ -120,9 +115,8 @@ static void a_batch_is_interrupted_only_where_the_back_end_allows(void **state)
     assert_string_equal(fake_trace(FAKE_CARD, false), "seal winning window next");
 }
 
-static void low_work_that_has_aged_goes_before_newer_sealing(void **state)
+static void low_work_that_has_aged_goes_before_newer_sealing(void **)
 {
-    (void)state;
     start_with_keys();
     fake_hold(FAKE_CARD, "a");
     prove("", KILN_POREP, "name=a");
@@ -137,9 +131,8 @@ static void low_work_that_has_aged_goes_before_newer_sealing(void **state)
     assert_string_equal(fake_trace(FAKE_CARD, false), "a b low c");
 }
 
-static void a_more_urgent_caller_hurries_the_job_that_it_joins(void **state)
+static void a_more_urgent_caller_hurries_the_job_that_it_joins(void **)
 {
-    (void)state;
     start_with_keys();
     fake_hold(FAKE_CARD, "seal");
     prove("", KILN_POREP, "name=seal");
@@ -152,9 +145,8 @@ static void a_more_urgent_caller_hurries_the_job_that_it_joins(void **state)
     assert_int_equal(fake_count(FAKE_WITNESS, "update"), 1);
 }
 
-static void one_witness_is_made_and_offered_while_the_card_works(void **state)
+static void one_witness_is_made_and_offered_while_the_card_works(void **)
 {
-    (void)state;
     start_engine();
     fake_hold(FAKE_CARD, "a");
     prove("", KILN_POREP, "name=a partitions=10");
@@ -169,9 +161,8 @@ static void one_witness_is_made_and_offered_while_the_card_works(void **state)
     assert_int_equal(fake_count(FAKE_PREFETCH, "b"), 1);
 }
 
-static void the_card_goes_on_while_a_batch_is_finished(void **state)
+static void the_card_goes_on_while_a_batch_is_finished(void **)
 {
-    (void)state;
     start_engine();
     fake_hold(FAKE_FINISH, "a");
     prove("", KILN_POREP, "name=a");
@@ -179,29 +170,26 @@ static void the_card_goes_on_while_a_batch_is_finished(void **state)
     fake_await(FAKE_CARD, "b", 1);
 }
 
-static void a_card_that_computes_the_witness_gets_only_the_data(void **state)
+static void a_card_that_computes_the_witness_gets_only_the_data(void **)
 {
-    (void)state;
     fake_world.card_computes_witness = true;
     fake_world.partition_witness_bytes = 2 * options.budget_bytes;
     start_engine();
     assert_own_proof(prove("", KILN_WINDOW_POST, "name=good"));
-    assert_int_equal(fake_count(FAKE_WITNESS, NULL), 0);
+    assert_int_equal(fake_count(FAKE_WITNESS, nullptr), 0);
     assert_failed(prove("", KILN_WINDOW_POST, "name=bad fail=witness"), KILN_EINPUT,
                   "fail=witness");
 }
 
-static void a_long_job_is_cut_into_batches(void **state)
+static void a_long_job_is_cut_into_batches(void **)
 {
-    (void)state;
     start_engine();
     assert_own_proof(prove("", KILN_POREP, "name=a partitions=38"));
     assert_string_equal(fake_trace(FAKE_CARD, true), "a:16 a:16 a:6");
 }
 
-static void idle_cards_share_a_job(void **state)
+static void idle_cards_share_a_job(void **)
 {
-    (void)state;
     fake_world.n_cards = 3;
     start_with_keys();
     fake_hold(FAKE_CARD, "a");
@@ -216,9 +204,8 @@ static void idle_cards_share_a_job(void **state)
     assert_own_proof(c);
 }
 
-static void busy_cards_take_whole_jobs(void **state)
+static void busy_cards_take_whole_jobs(void **)
 {
-    (void)state;
     fake_world.n_cards = 2;
     start_with_keys();
     fake_hold(FAKE_CARD, "a");
@@ -250,5 +237,5 @@ int main(void)
         ENGINE_TEST(idle_cards_share_a_job),
         ENGINE_TEST(busy_cards_take_whole_jobs),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

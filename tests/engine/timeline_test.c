@@ -49,9 +49,8 @@ static const char *events(const char *words)
     return out;
 }
 
-static void each_partition_has_the_six_events(void **state)
+static void each_partition_has_the_six_events(void **)
 {
-    (void)state;
     start_captured();
     assert_own_proof(prove("p", KILN_POREP, "partitions=3"));
     assert_own_proof(prove("w", KILN_WINDOW_POST, "name=w"));
@@ -72,9 +71,8 @@ static void each_partition_has_the_six_events(void **state)
                                        "GPU_END,n,worker=0,gpu_ms=\n");
 }
 
-static void an_interrupted_partition_ends_and_starts_again(void **state)
+static void an_interrupted_partition_ends_and_starts_again(void **)
 {
-    (void)state;
     start_captured();
     assert_completed(preload("winning-2k"));
     fake_hold(FAKE_CARD, "p");
@@ -97,9 +95,8 @@ static void an_interrupted_partition_ends_and_starts_again(void **state)
                                            "GPU_END,p,worker=0,partition=1,gpu_ms=\n");
 }
 
-static void partitions_tile_their_batch(void **state)
+static void partitions_tile_their_batch(void **)
 {
-    (void)state;
     start_engine();
     caller *c = prove("", KILN_POREP, "partitions=10 delay_ms=10");
     assert_own_proof(c);
@@ -114,9 +111,8 @@ static void partitions_tile_their_batch(void **state)
                 1e-6);
 }
 
-static void stage_times_go_out_under_cuzk_names_and_ours(void **state)
+static void stage_times_go_out_under_cuzk_names_and_ours(void **)
 {
-    (void)state;
     start_captured();
     assert_own_proof(prove("", KILN_POREP, "partitions=3"));
     stop_and_read();
@@ -130,9 +126,8 @@ static void stage_times_go_out_under_cuzk_names_and_ours(void **state)
 
 static const char *const HOSTILE_ID = "a,b\nTIMELINE,0,GPU_END,\"<x>\\%\x1b\xff";
 
-static void an_id_cannot_forge_a_line_or_shift_a_field(void **state)
+static void an_id_cannot_forge_a_line_or_shift_a_field(void **)
 {
-    (void)state;
     start_captured();
     assert_own_proof(prove(HOSTILE_ID, KILN_POREP, "name=a"));
     stop_and_read();
@@ -142,9 +137,8 @@ static void an_id_cannot_forge_a_line_or_shift_a_field(void **state)
     assert_contains(text, "job 'a,b\\x0aTIMELINE,0,GPU_END,\"<x>\\%\\x1b\\xff' completed");
 }
 
-static void an_id_cannot_break_a_json_log(void **state)
+static void an_id_cannot_break_a_json_log(void **)
 {
-    (void)state;
     kiln_log_configure(KILN_LOG_ERROR, KILN_LOG_JSON);
     start_captured();
     assert_failed(prove(HOSTILE_ID, KILN_POREP, ""), KILN_EINPUT, "empty");
@@ -167,5 +161,5 @@ int main(void)
         ENGINE_TEST(an_id_cannot_forge_a_line_or_shift_a_field),
         ENGINE_TEST(an_id_cannot_break_a_json_log),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

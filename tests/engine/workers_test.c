@@ -12,9 +12,8 @@ static void start_processes(size_t n)
     start_engine();
 }
 
-static void every_card_gets_a_worker_unless_some_are_listed(void **state)
+static void every_card_gets_a_worker_unless_some_are_listed(void **)
 {
-    (void)state;
     fake_world.n_cards = 4;
     start_engine();
     assert_int_equal(view()->n_workers, 4);
@@ -31,9 +30,8 @@ static void every_card_gets_a_worker_unless_some_are_listed(void **state)
     assert_string_equal(fake_trace(FAKE_START, true), "card:100");
 }
 
-static void the_engine_does_not_start_without_its_cards(void **state)
+static void the_engine_does_not_start_without_its_cards(void **)
 {
-    (void)state;
     kiln_err err;
     options.config.devices[1] = 5;
     options.config.n_devices = 2;
@@ -42,9 +40,8 @@ static void the_engine_does_not_start_without_its_cards(void **state)
     assert_null(engine);
 }
 
-static void a_device_fault_costs_a_worker_and_no_job(void **state)
+static void a_device_fault_costs_a_worker_and_no_job(void **)
 {
-    (void)state;
     start_engine();
     fake_hold(FAKE_CARD, "a");
     caller *a = prove("", KILN_POREP, "name=a partitions=20 fail=device times=1");
@@ -56,9 +53,8 @@ static void a_device_fault_costs_a_worker_and_no_job(void **state)
     assert_int_equal(view()->workers[0].restarts, 1);
 }
 
-static void a_job_that_keeps_faulting_the_card_fails_alone(void **state)
+static void a_job_that_keeps_faulting_the_card_fails_alone(void **)
 {
-    (void)state;
     start_engine();
     fake_hold(FAKE_CARD, "seal");
     caller *seal = prove("", KILN_POREP, "name=seal");
@@ -70,9 +66,8 @@ static void a_job_that_keeps_faulting_the_card_fails_alone(void **state)
     assert_own_proof(seal);
 }
 
-static void a_key_that_keeps_faulting_the_card_fails_alone(void **state)
+static void a_key_that_keeps_faulting_the_card_fails_alone(void **)
 {
-    (void)state;
     options.max_attempts = 2;
     start_engine();
     fake_fault(FAKE_LOAD, "porep-2k", KILN_EDEVICE, 100);
@@ -80,9 +75,8 @@ static void a_key_that_keeps_faulting_the_card_fails_alone(void **state)
     assert_own_proof(prove("", KILN_SNAP, "name=b"));
 }
 
-static void jobs_fail_with_the_cause_while_no_worker_can_start(void **state)
+static void jobs_fail_with_the_cause_while_no_worker_can_start(void **)
 {
-    (void)state;
     start_engine();
     fake_fault(FAKE_START, "card", KILN_EDEVICE, 1);
     assert_failed(prove("", KILN_POREP, "fail=device"), KILN_EDEVICE,
@@ -91,14 +85,13 @@ static void jobs_fail_with_the_cause_while_no_worker_can_start(void **state)
     assert_own_proof(prove("", KILN_POREP, "name=a"));
 }
 
-static void two_processes_share_a_job(void **state)
+static void two_processes_share_a_job(void **)
 {
-    (void)state;
     start_processes(2);
     assert_completed(preload("porep-2k"));
     assert_own_proof(prove("", KILN_POREP, "partitions=10"));
     const kiln_snapshot *s = view();
-    unsigned n_proved[2] = {0};
+    unsigned n_proved[2] = {};
     for (uint32_t i = 0; i < s->n_spans; i++) n_proved[s->spans[i].worker] += s->spans[i].on_card;
     assert_int_equal(n_proved[0], 5);
     assert_int_equal(n_proved[1], 5);
@@ -106,9 +99,8 @@ static void two_processes_share_a_job(void **state)
 }
 
 /* The worker is stopped first, so that it cannot finish the job before it is killed. */
-static void a_killed_process_is_replaced_and_its_work_run_again(void **state)
+static void a_killed_process_is_replaced_and_its_work_run_again(void **)
 {
-    (void)state;
     start_processes(1);
     assert_completed(preload("porep-2k"));
     unsigned n_descriptors = count_descriptors();
@@ -124,17 +116,15 @@ static void a_killed_process_is_replaced_and_its_work_run_again(void **state)
     assert_int_equal(kill(pid, 0), -1);
 }
 
-static void a_job_that_crashes_its_processes_fails_with_the_signal(void **state)
+static void a_job_that_crashes_its_processes_fails_with_the_signal(void **)
 {
-    (void)state;
     start_processes(1);
     assert_failed(prove("", KILN_POREP, "fail=crash"), KILN_EDEVICE, "ended by SIGKILL");
     assert_own_proof(prove("", KILN_POREP, "name=next"));
 }
 
-static void a_process_leaves_signals_to_its_daemon_and_ends_with_the_engine(void **state)
+static void a_process_leaves_signals_to_its_daemon_and_ends_with_the_engine(void **)
 {
-    (void)state;
     start_processes(1);
     int pid = view()->workers[0].pid;
     assert_true(pid > 0);
@@ -162,5 +152,5 @@ int main(int argc, char **argv)
         ENGINE_TEST(a_job_that_crashes_its_processes_fails_with_the_signal),
         ENGINE_TEST(a_process_leaves_signals_to_its_daemon_and_ends_with_the_engine),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

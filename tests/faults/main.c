@@ -32,7 +32,7 @@ static void access_illegally(kiln_backend *be)
     if (be->is_card)
         ON_CARD(cuda_fault_illegal_access(be));
     else
-        *(volatile char *)mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) = 1;
+        *(volatile char *)mmap(nullptr, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) = 1;
 }
 
 static void exhaust_memory(kiln_backend *be)

@@ -23,23 +23,20 @@ static void expect_valid(uint64_t number, uint64_t seed)
     kiln_fixture_release(&fixture);
 }
 
-static void fixtures_are_valid_witnesses(void **state)
+static void fixtures_are_valid_witnesses(void **)
 {
-    (void)state;
     static const unsigned types[] = {0, 1, 2, 3, 5, 6, 7};
     for (size_t i = 0; i < KILN_COUNT(types); i++) expect_valid(types[i], 1);
 }
 
 /* Among 64 nodes, about one seed in three challenges a node twice, or a node and its parent. */
-static void challenges_may_depend_on_each_other(void **state)
+static void challenges_may_depend_on_each_other(void **)
 {
-    (void)state;
     for (uint64_t seed = 2; seed < 18; seed++) expect_valid(5, seed);
 }
 
-static void the_seed_fixes_the_file(void **state)
+static void the_seed_fixes_the_file(void **)
 {
-    (void)state;
     kiln_fixture first = make(5, 1), again = make(5, 1), other = make(5, 2);
     assert_int_equal(first.file_bytes, again.file_bytes);
     assert_memory_equal(first.file, again.file, first.file_bytes);
@@ -49,9 +46,8 @@ static void the_seed_fixes_the_file(void **state)
     kiln_fixture_release(&other);
 }
 
-static void a_synthetic_type_has_no_fixture(void **state)
+static void a_synthetic_type_has_no_fixture(void **)
 {
-    (void)state;
     kiln_proof_type type = seal_type(10);
     kiln_fixture fixture;
     kiln_err err;
@@ -105,9 +101,8 @@ static void expect_chance(tally t, unsigned n_repeats)
 
 /* Every variable is a function of these values, so a prover that shares work between partitions
  * gains no more from a fixture than from a real sector. */
-static void partitions_agree_on_no_more_bits_than_chance(void **state)
+static void partitions_agree_on_no_more_bits_than_chance(void **)
 {
-    (void)state;
     kiln_proof_type type = seal_type(8);
     kiln_tree_shape data = kiln_data_tree_shape(type.circuit->size);
     kiln_tree_shape replica = kiln_replica_tree_shape(type.circuit->size);
@@ -115,7 +110,7 @@ static void partitions_agree_on_no_more_bits_than_chance(void **state)
     kiln_err err;
     expect_ok(kiln_c1_invent(&c1, &type, 1000, 1, 1, &err), &err);
 
-    tally labels = {0}, tree_d = {0}, tree_c = {0}, tree_r = {0};
+    tally labels = {}, tree_d = {}, tree_c = {}, tree_r = {};
     size_t stride = type.circuit->n_challenges, n = stride * type.circuit->n_partitions;
     for (size_t i = 0; i < n; i++) {
         for (size_t j = i + stride; j < n; j += stride) {
@@ -135,9 +130,8 @@ static void partitions_agree_on_no_more_bits_than_chance(void **state)
 }
 
 /* The challenges of one partition share the tops of their paths, in a real update too. */
-static void update_partitions_agree_on_no_more_bits_than_chance(void **state)
+static void update_partitions_agree_on_no_more_bits_than_chance(void **)
 {
-    (void)state;
     static kiln_snap_entry entries[16];
     const kiln_circuit_type *type;
     kiln_snap_sector sector;
@@ -147,7 +141,7 @@ static void update_partitions_agree_on_no_more_bits_than_chance(void **state)
     for (uint32_t p = 0; p < KILN_COUNT(entries); p++)
         kiln_snap_sector_open(&sector, &entries[p], p);
 
-    tally apex = {0}, trees[KILN_UPDATE_TREES] = {{0}};
+    tally apex = {}, trees[KILN_UPDATE_TREES] = {};
     for (const kiln_snap_entry *a = entries; a < entries + KILN_COUNT(entries); a++) {
         for (const kiln_snap_entry *b = entries; b < a; b++) {
             compare_words(&apex, a->apex_leaves, b->apex_leaves, KILN_COUNT(a->apex_leaves));
@@ -162,9 +156,8 @@ static void update_partitions_agree_on_no_more_bits_than_chance(void **state)
     kiln_snap_sector_release(&sector);
 }
 
-static void post_sectors_agree_on_no_more_bits_than_chance(void **state)
+static void post_sectors_agree_on_no_more_bits_than_chance(void **)
 {
-    (void)state;
     static kiln_post_entry entries[16];
     kiln_proof_type type;
     kiln_fixture fixture;
@@ -173,7 +166,7 @@ static void post_sectors_agree_on_no_more_bits_than_chance(void **state)
     expect_ok(kiln_post_fixture_make(&fixture, &type, 1, KILN_COUNT(entries), 0, &err), &err);
     kiln_tree_shape tree = kiln_replica_tree_shape(type.circuit->size);
 
-    tally t = {0};
+    tally t = {};
     for (kiln_post_entry *a = entries; a < entries + KILN_COUNT(entries); a++) {
         kiln_bytes bytes = fixture.request.vanilla_proofs[a - entries];
         expect_ok(kiln_post_entry_read(a, bytes, type.circuit, KILN_TO_PROVE, &err), &err);
@@ -200,5 +193,5 @@ int main(void)
         cmocka_unit_test(update_partitions_agree_on_no_more_bits_than_chance),
         cmocka_unit_test(post_sectors_agree_on_no_more_bits_than_chance),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

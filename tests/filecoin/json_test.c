@@ -6,8 +6,8 @@
 /* Reads the two bytes at "a". */
 static kiln_status read_pair(const char *text, bool in_base64, kiln_err *err)
 {
-    kiln_json outer, inner = {0};
-    uint8_t pair[2] = {0};
+    kiln_json outer, inner = {};
+    uint8_t pair[2] = {};
     kiln_status st = kiln_json_parse(&outer, "the text", (const uint8_t *)text, strlen(text), err);
     if (st == KILN_OK && in_base64)
         st = kiln_json_parse_base64(&inner, "the inner text", outer, err);
@@ -34,9 +34,8 @@ static void expect_refused(const char *text, bool in_base64, const char *words)
     expect_failure(read_pair(text, in_base64, &err), KILN_EINPUT, &err, words);
 }
 
-static void any_valid_spelling_is_read(void **state)
+static void any_valid_spelling_is_read(void **)
 {
-    (void)state;
     expect_read("{\"a\":[7,255]}", false);
     expect_read("\xef\xbb\xbf {\r\n\t\"a\" : [ 7 , 255 ]\r\n}\r\n", false);
     expect_read("{\"\\u0061\":[7,255]}", false);
@@ -44,9 +43,8 @@ static void any_valid_spelling_is_read(void **state)
                 false);
 }
 
-static void malformed_text_is_refused_even_where_it_is_not_read(void **state)
+static void malformed_text_is_refused_even_where_it_is_not_read(void **)
 {
-    (void)state;
     expect_refused("", false, "the text is empty");
     expect_refused(" \n", false, "malformed JSON");
     expect_refused("{\"a\":[7,255]", false, "truncated or malformed JSON");
@@ -57,9 +55,8 @@ static void malformed_text_is_refused_even_where_it_is_not_read(void **state)
     expect_refused("{\"a\":[7,255],\"b\":\"\xff\"}", false, "UTF-8");
 }
 
-static void a_wrong_shape_is_refused_with_its_place(void **state)
+static void a_wrong_shape_is_refused_with_its_place(void **)
 {
-    (void)state;
     expect_refused("[]", false, "the text is not an object");
     expect_refused("{}", false, "the text lacks the key \"a\"");
     expect_refused("{\"a\":[7,255],\"a\":[7,255]}", false, "has the key \"a\" more than once");
@@ -83,9 +80,8 @@ static const char *nested(int n, const char *core)
     return text;
 }
 
-static void the_depth_limit_is_exact_and_ignores_strings(void **state)
+static void the_depth_limit_is_exact_and_ignores_strings(void **)
 {
-    (void)state;
     expect_read(nested(63, ""), false);
     expect_read(nested(63, "1"), false);
     expect_read(nested(63, "\"[{\\\"[{\""), false);
@@ -93,9 +89,8 @@ static void the_depth_limit_is_exact_and_ignores_strings(void **state)
     expect_refused(nested(63, "\"]]\",{}"), false, "nested more than 64 deep");
 }
 
-static void base64_is_standard_and_padded(void **state)
+static void base64_is_standard_and_padded(void **)
 {
-    (void)state;
     expect_read("\"eyJhIjpbNywyNTVdfQ==\"", true);
     expect_read("\"eyJhIjpb\\r\\nNywyNTVdfQ==\"", true);
     expect_refused("\"eyJhIjpbNywyNTVdfQ\"", true, "truncated base64");
@@ -115,5 +110,5 @@ int main(void)
         cmocka_unit_test(the_depth_limit_is_exact_and_ignores_strings),
         cmocka_unit_test(base64_is_standard_and_padded),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -26,8 +26,8 @@ static void write_keys(const keys *k, const char *params_path, const char *vk_pa
 {
     kiln_backend *be;
     kiln_err err;
-    expect_ok(kiln_cpu_open(&be, &(kiln_backend_options){0}, &err), &err);
-    expect_ok(kiln_setup_dev(be, params_path, vk_path, k->circuit, seed, NULL, &err), &err);
+    expect_ok(kiln_cpu_open(&be, &(kiln_backend_options){}, &err), &err);
+    expect_ok(kiln_setup_dev(be, params_path, vk_path, k->circuit, seed, nullptr, &err), &err);
     be->ops->close(be);
 }
 
@@ -121,7 +121,7 @@ static void a_missing_or_damaged_file_is_named(void **state)
 static void damage(const keys *k)
 {
     int fd = open(k->paths.params, O_RDWR);
-    struct stat info = {0};
+    struct stat info = {};
     if (fd < 0 || fstat(fd, &info) != 0) abort();
     uint8_t byte = 0;
     assert_int_equal(pread(fd, &byte, 1, info.st_size - 1), 1);
@@ -133,12 +133,11 @@ static void damage(const keys *k)
 
 typedef struct {
     bool hashed, cancels;
-    const keys *damages; /* or NULL */
+    const keys *damages; /* or null */
 } watcher;
 
-static bool watch(void *context, const char *stage, uint64_t done, uint64_t total)
+static bool watch(void *context, const char *, uint64_t, uint64_t)
 {
-    (void)stage, (void)done, (void)total;
     watcher *w = context;
     w->hashed = true;
     if (w->damages) damage(w->damages);
@@ -158,7 +157,7 @@ enum { RECALLED, HASHED };
 
 static void expect_verdict(const keys *k, int how, kiln_status status)
 {
-    watcher w = {0};
+    watcher w = {};
     kiln_err err;
     assert_int_equal(check(k, &k->official, &w, &err), status);
     assert_int_equal(w.hashed, how);
@@ -205,7 +204,7 @@ static void the_later_of_two_records_counts(void **state)
     usleep(20000); /* past a tick of the files' clock */
     kiln_digest digest;
     kiln_err err;
-    expect_ok(kiln_digest_refresh(&digest, fd, k->paths.params, NULL, &err), &err);
+    expect_ok(kiln_digest_refresh(&digest, fd, k->paths.params, nullptr, &err), &err);
     expect_verdict(k, RECALLED, KILN_OK);
     close(fd);
 }
@@ -223,15 +222,14 @@ static void a_check_that_is_disturbed_records_nothing(void **state)
 static void development_keys_are_not_hashed(void **state)
 {
     const keys *k = *state;
-    watcher w = {0};
+    watcher w = {};
     kiln_err err;
     expect_ok(check(k, k->type, &w, &err), &err);
     assert_false(w.hashed);
 }
 
-static void an_official_key_needs_no_permission(void **state)
+static void an_official_key_needs_no_permission(void **)
 {
-    (void)state;
     if (access(PUBLIC_DATA "proofs", R_OK) != 0) skip();
     const kiln_circuit_type *type;
     kiln_vk *vk;
@@ -255,5 +253,5 @@ int main(void)
         cmocka_unit_test_setup_teardown(development_keys_are_not_hashed, set_up, tear_down),
         cmocka_unit_test(an_official_key_needs_no_permission),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -43,9 +43,8 @@ static void expect_word_refused(kiln_c1 *c1, kiln_word *word, kiln_word replacem
     *word = saved;
 }
 
-static void writing_what_was_read_gives_the_references_bytes(void **state)
+static void writing_what_was_read_gives_the_references_bytes(void **)
 {
-    (void)state;
     size_t size, written_size;
     char *text = read_text(SEALED, &size);
     kiln_c1 c1 = read_c1(SEALED);
@@ -59,9 +58,8 @@ static void writing_what_was_read_gives_the_references_bytes(void **state)
     free(text);
 }
 
-static void a_changed_sibling_or_label_is_named(void **state)
+static void a_changed_sibling_or_label_is_named(void **)
 {
-    (void)state;
     kiln_c1 c1 = read_c1(SEALED);
     kiln_opening *o = &c1.openings[1];
     expect_change_refused(&c1, &o->data.siblings[5], "partition 0, challenge 1: the tree D path");
@@ -79,9 +77,8 @@ static void a_changed_sibling_or_label_is_named(void **state)
     free(c1.openings);
 }
 
-static void an_opening_of_another_node_is_named(void **state)
+static void an_opening_of_another_node_is_named(void **)
 {
-    (void)state;
     kiln_c1 c1 = read_c1(SEALED);
     kiln_opening *o = &c1.openings[1];
     expect_change_refused(&c1, &c1.seal.seed,
@@ -94,9 +91,8 @@ static void an_opening_of_another_node_is_named(void **state)
     free(c1.openings);
 }
 
-static void a_change_that_the_circuit_would_not_see_is_named(void **state)
+static void a_change_that_the_circuit_would_not_see_is_named(void **)
 {
-    (void)state;
     kiln_c1 c1 = read_c1(SEALED);
     kiln_opening *o = &c1.openings[1];
     expect_change_refused(&c1, &o->data.root, "tree D path states a root that differs from comm_d");
@@ -113,15 +109,14 @@ static void a_change_that_the_circuit_would_not_see_is_named(void **state)
     free(c1.openings);
 }
 
-static void a_changed_seal_is_refused(void **state)
+static void a_changed_seal_is_refused(void **)
 {
-    (void)state;
     kiln_c1 c1 = read_c1(SEALED);
     expect_change_refused(&c1, &c1.seal.comm_r, "partition 0: comm_r is not the hash");
     expect_change_refused(&c1, &c1.seal.comm_d, "replica id");
     expect_change_refused(&c1, &c1.seal.ticket, "replica id");
     expect_change_refused(&c1, &c1.seal.replica_id, "replica id");
-    kiln_word zero = {{0}};
+    kiln_word zero = {};
     expect_word_refused(&c1, &c1.seal.comm_r, zero, "comm_r in the C1 output is all zero");
     expect_word_refused(&c1, &c1.seal.comm_d, zero, "comm_d in the C1 output is all zero");
     expect_word_refused(&c1, &c1.seal.seed, zero, "seed in the C1 output is all zero");
@@ -132,9 +127,8 @@ static void a_changed_seal_is_refused(void **state)
     free(c1.openings);
 }
 
-static void the_modulus_is_outside_the_field(void **state)
+static void the_modulus_is_outside_the_field(void **)
 {
-    (void)state;
     kiln_c1 c1 = read_c1(SEALED);
     kiln_word largest = kiln_word_from_fr(kiln_fr_neg(KILN_FR_ONE)), modulus = largest;
     modulus.bytes[0]++;
@@ -148,9 +142,8 @@ static void the_modulus_is_outside_the_field(void **state)
     free(c1.openings);
 }
 
-static void a_full_size_sector_is_valid_until_its_last_sibling_changes(void **state)
+static void a_full_size_sector_is_valid_until_its_last_sibling_changes(void **)
 {
-    (void)state;
     kiln_proof_type type = seal_type(9);
     kiln_c1 c1;
     kiln_err err;
@@ -171,5 +164,5 @@ int main(void)
         cmocka_unit_test(the_modulus_is_outside_the_field),
         cmocka_unit_test(a_full_size_sector_is_valid_until_its_last_sibling_changes),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

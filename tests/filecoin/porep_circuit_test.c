@@ -8,17 +8,15 @@
 
 static const kiln_porep_shape shape_2k = {.lg_nodes = 6, .n_layers = 2, .n_challenges = 2};
 
-static void small_circuits_have_the_references_rows(void **state)
+static void small_circuits_have_the_references_rows(void **)
 {
-    (void)state;
     expect_circuit("porep-2k", true);
     expect_circuit("porep-8m", true);
     expect_circuit("porep-512m", true);
 }
 
-static void large_circuits_have_the_references_counts(void **state)
+static void large_circuits_have_the_references_counts(void **)
 {
-    (void)state;
     expect_circuit("porep-32g", false);
     expect_circuit("porep-64g", false);
 }
@@ -50,9 +48,8 @@ static void close_sector(sector s)
     kiln_circuit_free(s.circuit);
 }
 
-static void witness_is_the_references_and_satisfies_every_row(void **state)
+static void witness_is_the_references_and_satisfies_every_row(void **)
 {
-    (void)state;
     sector s = open_sector("seal-5.json");
     kiln_witness *w;
     kiln_fault fault;
@@ -83,9 +80,8 @@ static void expect_fault(sector s, uint32_t segment, uint32_t copy, size_t word,
     assert_int_equal(fault.copy, copy);
 }
 
-static void a_changed_word_is_blamed_on_its_own_path(void **state)
+static void a_changed_word_is_blamed_on_its_own_path(void **)
 {
-    (void)state;
     const char *comm_r = "comm_r is not the hash of comm_c and comm_r_last";
     const char *d_path = "the tree D path does not lead to comm_d";
     const char *c_path = "the tree C path of the challenged node does not lead to comm_c";
@@ -120,5 +116,5 @@ int main(void)
         cmocka_unit_test(witness_is_the_references_and_satisfies_every_row),
         cmocka_unit_test(a_changed_word_is_blamed_on_its_own_path),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -20,13 +20,13 @@ static const char *next_field(char **line)
 
 static uint64_t next_number(char **line)
 {
-    return strtoull(next_field(line), NULL, 10);
+    return strtoull(next_field(line), nullptr, 10);
 }
 
 static kiln_word next_word(char **line)
 {
     kiln_word word;
-    assert_true(OPENSSL_hexstr2buf_ex(word.bytes, sizeof word, NULL, next_field(line), '\0'));
+    assert_true(OPENSSL_hexstr2buf_ex(word.bytes, sizeof word, nullptr, next_field(line), '\0'));
     return word;
 }
 
@@ -42,9 +42,8 @@ static kiln_word hash_of_inputs(const kiln_seal *seal)
     return kiln_sha256(words, n * sizeof *words);
 }
 
-static void inputs_are_the_references_for_every_seal_type(void **state)
+static void inputs_are_the_references_for_every_seal_type(void **)
 {
-    (void)state;
     const char *path = getenv("KILN_SEAL_INPUTS");
     size_t size;
     char *text = read_text(path ? path : "tests/vectors/seal-inputs.txt", &size);
@@ -75,9 +74,8 @@ static uint32_t index_at(const char *inputs, size_t i)
     return be32toh(index);
 }
 
-static void parents_are_those_of_a_real_32_gib_proof(void **state)
+static void parents_are_those_of_a_real_32_gib_proof(void **)
 {
-    (void)state;
     size_t size;
     char *file = read_public(PUBLIC_DATA "proofs/seal32_x10.prf", &size);
     kiln_proof_type type = seal_type(3);
@@ -96,9 +94,8 @@ static void parents_are_those_of_a_real_32_gib_proof(void **state)
     free(file);
 }
 
-static void drg_parents_precede_their_node(void **state)
+static void drg_parents_precede_their_node(void **)
 {
-    (void)state;
     for (unsigned number = 0; number < 15; number += KILN_N_SECTOR_SIZES) {
         kiln_proof_type type = seal_type(number);
         kiln_graph graph = kiln_graph_of(&type);
@@ -117,5 +114,5 @@ int main(void)
         cmocka_unit_test(parents_are_those_of_a_real_32_gib_proof),
         cmocka_unit_test(drg_parents_precede_their_node),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

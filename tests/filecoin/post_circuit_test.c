@@ -16,25 +16,22 @@ static kiln_circuit *compile(const char *id)
     return circuit;
 }
 
-static void small_circuits_have_the_references_rows(void **state)
+static void small_circuits_have_the_references_rows(void **)
 {
-    (void)state;
     static const char *const ids[] = {"wpost-2k",   "wpost-8m",     "wpost-512m",  "winning-2k",
                                       "winning-8m", "winning-512m", "winning-32g", "winning-64g"};
     for (size_t i = 0; i < KILN_COUNT(ids); i++) expect_circuit(ids[i], true);
 }
 
-static void large_circuits_have_the_references_counts(void **state)
+static void large_circuits_have_the_references_counts(void **)
 {
-    (void)state;
     expect_circuit("wpost-32g", false);
     expect_circuit("wpost-64g", false);
 }
 
 /* A card relies on this to run the program with a thread for each sector, in short steps. */
-static void a_circuit_is_flat_and_its_runs_are_short(void **state)
+static void a_circuit_is_flat_and_its_runs_are_short(void **)
 {
-    (void)state;
     kiln_circuit *window = compile("wpost-64g"), *one_path = compile("winning-64g");
     assert_true(kiln_circuit_is_flat(window) && kiln_circuit_is_flat(one_path));
     assert_int_equal(window->segments->n_copies, 2300);
@@ -45,9 +42,8 @@ static void a_circuit_is_flat_and_its_runs_are_short(void **state)
     kiln_circuit_free(one_path);
 }
 
-static void witnesses_are_the_references_and_satisfy_every_row(void **state)
+static void witnesses_are_the_references_and_satisfy_every_row(void **)
 {
-    (void)state;
     static const char *const names[] = {"wpost-full", "wpost-short", "wpost-v1", "winning"};
     for (size_t i = 0; i < KILN_COUNT(names); i++) {
         kiln_statement *statement = decode_vector(names[i]);
@@ -73,5 +69,5 @@ int main(void)
         cmocka_unit_test(a_circuit_is_flat_and_its_runs_are_short),
         cmocka_unit_test(witnesses_are_the_references_and_satisfy_every_row),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -92,8 +92,8 @@ static kiln_status check(const kiln_request *request, kiln_err *err)
     return st;
 }
 
-__attribute__((format(printf, 2, 3))) static void expect_refused(const kiln_request *request,
-                                                                 const char *format, ...)
+[[gnu::format(printf, 2, 3)]]
+static void expect_refused(const kiln_request *request, const char *format, ...)
 {
     char words[512];
     va_list args;
@@ -104,9 +104,8 @@ __attribute__((format(printf, 2, 3))) static void expect_refused(const kiln_requ
     expect_failure(check(request, &err), KILN_EINPUT, &err, words);
 }
 
-static void fixtures_of_every_type_are_valid(void **state)
+static void fixtures_of_every_type_are_valid(void **)
 {
-    (void)state;
     for (uint64_t number = WINNING_2K; number <= WINDOW_64G; number++) {
         kiln_fixture f = make(number, number < WINDOW_V1_2K ? 1 : 2, 3);
         kiln_err err;
@@ -115,9 +114,8 @@ static void fixtures_of_every_type_are_valid(void **state)
     }
 }
 
-static void a_real_entry_is_written_back_unchanged(void **state)
+static void a_real_entry_is_written_back_unchanged(void **)
 {
-    (void)state;
     size_t size;
     char *real = read_public(PUBLIC_DATA "vanilla/curio-window-32GiB.bin", &size);
     const kiln_circuit_type *type;
@@ -134,9 +132,8 @@ static void a_real_entry_is_written_back_unchanged(void **state)
 }
 
 /* The leaves were computed with Python's hashlib. The counter needs more than 32 bits. */
-static void the_first_version_counts_challenges_across_partitions(void **state)
+static void the_first_version_counts_challenges_across_partitions(void **)
 {
-    (void)state;
     static const uint32_t expected[] = {1262624775, 1382101363, 1852632047, 1298559198, 1397201175,
                                         1046801432, 1229365452, 1026376099, 1105585855, 551309315};
     kiln_post_draw draw = {.randomness = {{1, 2, 3}}, .partition_index = UINT32_MAX};
@@ -147,9 +144,8 @@ static void the_first_version_counts_challenges_across_partitions(void **state)
     assert_memory_equal(leaves, expected, sizeof expected);
 }
 
-static void only_the_first_version_minds_the_partition_and_the_order(void **state)
+static void only_the_first_version_minds_the_partition_and_the_order(void **)
 {
-    (void)state;
     kiln_fixture old = make(WINDOW_V1_2K, 2, 4), current = make(WINDOW_2K, 2, 4);
     kiln_err err;
     old.request.partition_index = current.request.partition_index = 5;
@@ -165,9 +161,8 @@ static void only_the_first_version_minds_the_partition_and_the_order(void **stat
     kiln_fixture_release(&current);
 }
 
-static void a_short_partition_repeats_its_last_sector(void **state)
+static void a_short_partition_repeats_its_last_sector(void **)
 {
-    (void)state;
     kiln_fixture f = make(8, 3, 1);
     kiln_statement *s = decode(&f.request, KILN_TO_PROVE);
     kiln_statement *public = decode(&f.request, KILN_TO_VERIFY);
@@ -186,9 +181,8 @@ static void a_short_partition_repeats_its_last_sector(void **state)
     kiln_fixture_release(&f);
 }
 
-static void an_empty_list_or_too_many_sectors_is_refused(void **state)
+static void an_empty_list_or_too_many_sectors_is_refused(void **)
 {
-    (void)state;
     kiln_fixture f = make(WINDOW_2K, 1, 0);
     kiln_request request = f.request;
     request.vanilla_proofs = (kiln_bytes[]){*entry_of(&f, 0), *entry_of(&f, 0), *entry_of(&f, 0)};
@@ -204,9 +198,8 @@ static void an_empty_list_or_too_many_sectors_is_refused(void **state)
 }
 
 /* Each entry has an allocation of its own size, so that a sanitizer sees any read past it. */
-static void a_truncated_entry_or_trailing_bytes_are_refused(void **state)
+static void a_truncated_entry_or_trailing_bytes_are_refused(void **)
 {
-    (void)state;
     kiln_fixture f = make(WINDOW_2K, 1, 0);
     kiln_bytes whole = *entry_of(&f, 0);
     for (size_t size = 0; size <= whole.size + 1; size++) {
@@ -222,9 +215,8 @@ static void a_truncated_entry_or_trailing_bytes_are_refused(void **state)
     kiln_fixture_release(&f);
 }
 
-static void a_wrong_number_inside_an_entry_is_refused(void **state)
+static void a_wrong_number_inside_an_entry_is_refused(void **)
 {
-    (void)state;
     static const struct {
         size_t offset;
         const char *words;
@@ -244,9 +236,8 @@ static void a_wrong_number_inside_an_entry_is_refused(void **state)
     }
 }
 
-static void a_changed_value_inside_an_entry_is_refused(void **state)
+static void a_changed_value_inside_an_entry_is_refused(void **)
 {
-    (void)state;
     static const struct {
         size_t offset;
         uint8_t mask;
@@ -269,9 +260,8 @@ static void a_changed_value_inside_an_entry_is_refused(void **state)
     }
 }
 
-static void swapped_commitments_are_refused(void **state)
+static void swapped_commitments_are_refused(void **)
 {
-    (void)state;
     kiln_fixture f = make(WINDOW_2K, 2, 0);
     kiln_word *first = (kiln_word *)byte_of(&f, 0, COMM_R);
     kiln_word *second = (kiln_word *)byte_of(&f, 1, COMM_R), kept = *first;
@@ -281,9 +271,8 @@ static void swapped_commitments_are_refused(void **state)
     kiln_fixture_release(&f);
 }
 
-static void a_type_of_the_wrong_kind_or_size_is_refused(void **state)
+static void a_type_of_the_wrong_kind_or_size_is_refused(void **)
 {
-    (void)state;
     kiln_fixture f = make(WINDOW_32G, 1, 0);
     f.request.registered_proof = 3;
     expect_refused(&f.request, "WindowPoSt has no proof type 3: its types are 5 to 14");
@@ -301,9 +290,8 @@ static void a_type_of_the_wrong_kind_or_size_is_refused(void **state)
     kiln_fixture_release(&f);
 }
 
-static void wrong_randomness_is_refused(void **state)
+static void wrong_randomness_is_refused(void **)
 {
-    (void)state;
     for (uint64_t number = WINNING_2K; number <= WINDOW_2K; number += WINDOW_2K) {
         kiln_fixture f = make(number, 0, 0);
         uint8_t *randomness = (uint8_t *)f.request.randomness.data;
@@ -313,15 +301,14 @@ static void wrong_randomness_is_refused(void **state)
         expect_refused(&f.request, "the randomness is outside the field");
         f.request.randomness.size = 31;
         expect_refused(&f.request, "the randomness has 31 bytes, not 32");
-        f.request.randomness = (kiln_bytes){0};
+        f.request.randomness = (kiln_bytes){};
         expect_refused(&f.request, "the randomness has 0 bytes, not 32");
         kiln_fixture_release(&f);
     }
 }
 
-static void every_bad_sector_is_named_whatever_found_it(void **state)
+static void every_bad_sector_is_named_whatever_found_it(void **)
 {
-    (void)state;
     kiln_fixture f = make(WINDOW_32G, 11, 0);
     uint64_t first = number_of(&f, 0);
     flip_from_end(&f, 2, SIBLING_FROM_END);
@@ -341,9 +328,8 @@ static void every_bad_sector_is_named_whatever_found_it(void **state)
     kiln_fixture_release(&f);
 }
 
-static void the_message_has_room_for_a_whole_partition(void **state)
+static void the_message_has_room_for_a_whole_partition(void **)
 {
-    (void)state;
     static uint64_t numbers[KILN_POST_MAX_ENTRIES];
     static kiln_bytes entries[KILN_POST_MAX_ENTRIES];
     for (size_t i = 0; i < KILN_POST_MAX_ENTRIES; i++) {
@@ -358,11 +344,9 @@ static void the_message_has_room_for_a_whole_partition(void **state)
     kiln_fixture_release(&f);
 }
 
-static kiln_status reject_batch(kiln_backend *be, kiln_sums *out, kiln_stage_times *times,
-                                kiln_key *key, const kiln_batch *batch,
-                                const kiln_progress *progress, kiln_err *err)
+static kiln_status reject_batch(kiln_backend *, kiln_sums *, kiln_stage_times *, kiln_key *key,
+                                const kiln_batch *batch, const kiln_progress *, kiln_err *err)
 {
-    (void)be, (void)out, (void)times, (void)progress;
     assert_true(key->computes_witness && batch->data && !batch->witness);
     return kiln_fail(err, KILN_EINPUT, "a check failed");
 }
@@ -375,15 +359,15 @@ static kiln_status prove_on_a_rejecting_card(const kiln_request *request, bool c
     kiln_backend be = {.ops = &(kiln_backend_ops){.sum = reject_batch}};
     kiln_key key = {&(kiln_params){.circuit = circuit}, .computes_witness = computes_witness};
     uint8_t proof[KILN_PROOF_BYTES];
-    kiln_status st = kiln_statement_prove(statement, proof, NULL, &be, &key, 0, NULL, NULL, err);
+    kiln_status st =
+        kiln_statement_prove(statement, proof, nullptr, &be, &key, 0, nullptr, nullptr, err);
     kiln_circuit_free(circuit);
     kiln_statement_free(statement);
     return st;
 }
 
-static void the_host_explains_what_a_card_rejects(void **state)
+static void the_host_explains_what_a_card_rejects(void **)
 {
-    (void)state;
     kiln_fixture f = make(WINNING_2K, 1, 0);
     kiln_err err;
     expect_failure(prove_on_a_rejecting_card(&f.request, true, &err), KILN_EDEVICE, &err,
@@ -417,5 +401,5 @@ int main(void)
         cmocka_unit_test(the_message_has_room_for_a_whole_partition),
         cmocka_unit_test(the_host_explains_what_a_card_rejects),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

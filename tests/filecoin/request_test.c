@@ -36,9 +36,8 @@ static void close_sector(sector *s)
     free(s->envelope);
 }
 
-static void witnesses_are_the_references(void **state)
+static void witnesses_are_the_references(void **)
 {
-    (void)state;
     static const char *const names[] = {"seal-0.json", "seal-5.json", "seal-10.json"};
     for (size_t i = 0; i < KILN_COUNT(names); i++) {
         sector s = open_sector(names[i]);
@@ -51,9 +50,8 @@ static void witnesses_are_the_references(void **state)
     }
 }
 
-static void a_witness_of_other_inputs_is_refused(void **state)
+static void a_witness_of_other_inputs_is_refused(void **)
 {
-    (void)state;
     sector s = open_sector("seal-5.json");
     kiln_witness *witness;
     kiln_err err;
@@ -78,9 +76,8 @@ static void *repeat(const void *item, size_t size, size_t n)
     return items;
 }
 
-static void partitions_are_numbered_across_batches(void **state)
+static void partitions_are_numbered_across_batches(void **)
 {
-    (void)state;
     sector s = open_sector("seal-5.json");
     kiln_statement many = *s.statement;
     many.n_partitions = KILN_MAX_PARTITIONS + 2;
@@ -100,9 +97,8 @@ static void partitions_are_numbered_across_batches(void **state)
     close_sector(&s);
 }
 
-static void the_miner_and_sector_must_be_the_replica_ids(void **state)
+static void the_miner_and_sector_must_be_the_replica_ids(void **)
 {
-    (void)state;
     sector s = open_sector("seal-10.json");
     kiln_err err;
     s.request.sector_number = 2;
@@ -116,26 +112,24 @@ static void the_miner_and_sector_must_be_the_replica_ids(void **state)
     close_sector(&s);
 }
 
-static void a_verifier_gets_the_same_inputs_and_no_data(void **state)
+static void a_verifier_gets_the_same_inputs_and_no_data(void **)
 {
-    (void)state;
     sector s = open_sector("seal-0.json");
     kiln_statement *public;
     kiln_err err;
     expect_ok(kiln_statement_decode(&public, &s.request, KILN_TO_VERIFY, &err), &err);
     assert_null(public->data);
     assert_memory_equal(public->inputs, s.statement->inputs, public->n_inputs * sizeof(kiln_fr));
-    expect_failure(kiln_statement_verify(public, NULL, (kiln_bytes){NULL, 191}, &err), KILN_EPROOF,
-                   &err, "has 191 bytes, but a porep-2k proof has 192");
+    expect_failure(kiln_statement_verify(public, nullptr, (kiln_bytes){nullptr, 191}, &err),
+                   KILN_EPROOF, &err, "has 191 bytes, but a porep-2k proof has 192");
     kiln_statement_free(public);
     close_sector(&s);
 }
 
-static void other_kinds_and_sizes_are_refused_unread(void **state)
+static void other_kinds_and_sizes_are_refused_unread(void **)
 {
-    (void)state;
     kiln_err err;
-    kiln_request request = porep_request(NULL, KILN_MAX_REQUEST_BYTES + 1);
+    kiln_request request = porep_request(nullptr, KILN_MAX_REQUEST_BYTES + 1);
     expect_failure(check_request(&request, &err), KILN_EINPUT, &err, "limit of 256 MiB");
     request.vanilla_proof.size = 0;
     expect_failure(check_request(&request, &err), KILN_EINPUT, &err, "is empty");
@@ -143,9 +137,8 @@ static void other_kinds_and_sizes_are_refused_unread(void **state)
     expect_failure(check_request(&request, &err), KILN_EINPUT, &err, "0 is not a kind of proof");
 }
 
-static void decode_and_compute(void *context, size_t begin, size_t end)
+static void decode_and_compute(void *context, size_t, size_t)
 {
-    (void)begin, (void)end;
     const sector *s = context;
     kiln_statement *statement;
     kiln_witness *witness;
@@ -157,9 +150,8 @@ static void decode_and_compute(void *context, size_t begin, size_t end)
     kiln_statement_free(statement);
 }
 
-static void threads_may_share_a_request_and_a_circuit(void **state)
+static void threads_may_share_a_request_and_a_circuit(void **)
 {
-    (void)state;
     sector s = open_sector("seal-10.json");
     kiln_parallel_for(8, 1, decode_and_compute, &s);
     close_sector(&s);
@@ -177,5 +169,5 @@ int main(void)
         cmocka_unit_test(other_kinds_and_sizes_are_refused_unread),
         cmocka_unit_test(threads_may_share_a_request_and_a_circuit),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

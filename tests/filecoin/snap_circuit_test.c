@@ -2,24 +2,21 @@
 #include "filecoin/vectors.h"
 #include "r1cs/rows.h"
 
-static void small_circuits_have_the_references_rows(void **state)
+static void small_circuits_have_the_references_rows(void **)
 {
-    (void)state;
     expect_circuit("snap-2k", true);
     expect_circuit("snap-8m", true);
 }
 
-static void large_circuits_have_the_references_counts(void **state)
+static void large_circuits_have_the_references_counts(void **)
 {
-    (void)state;
     expect_circuit("snap-512m", false);
     expect_circuit("snap-32g", false);
     expect_circuit("snap-64g", false);
 }
 
-static void witness_is_the_references_and_satisfies_every_row(void **state)
+static void witness_is_the_references_and_satisfies_every_row(void **)
 {
-    (void)state;
     kiln_statement *statement = decode_vector("snap");
     kiln_circuit *circuit;
     kiln_witness *witness;
@@ -35,9 +32,8 @@ static void witness_is_the_references_and_satisfies_every_row(void **state)
 
 /* Decoding would refuse most of these changes, but the witness program must not rely on that. The
  * head and one challenge cover every check. */
-static void no_word_of_the_data_can_change_unnoticed(void **state)
+static void no_word_of_the_data_can_change_unnoticed(void **)
 {
-    (void)state;
     kiln_statement *statement = decode_vector("snap");
     kiln_circuit *circuit;
     kiln_err err;
@@ -57,9 +53,8 @@ static void no_word_of_the_data_can_change_unnoticed(void **state)
 }
 
 /* 64 GiB has every tier of tree R, and draws each partition's challenges from several digests. */
-static void the_last_partition_of_the_largest_fixture_is_a_valid_witness(void **state)
+static void the_last_partition_of_the_largest_fixture_is_a_valid_witness(void **)
 {
-    (void)state;
     kiln_proof_type type;
     kiln_fixture fixture;
     kiln_statement *statement;
@@ -88,5 +83,5 @@ int main(void)
         cmocka_unit_test(no_word_of_the_data_can_change_unnoticed),
         cmocka_unit_test(the_last_partition_of_the_largest_fixture_is_a_valid_witness),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

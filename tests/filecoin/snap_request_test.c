@@ -26,9 +26,8 @@ static void reset(void)
     request.vanilla_proofs = entries;
 }
 
-static int make_fixture(void **state)
+static int make_fixture(void **)
 {
-    (void)state;
     kiln_proof_type type;
     kiln_err err;
     expect_ok(kiln_proof_type_find(&type, KILN_SNAP, 1, &err), &err);
@@ -38,9 +37,8 @@ static int make_fixture(void **state)
     return 0;
 }
 
-static int release_fixture(void **state)
+static int release_fixture(void **)
 {
-    (void)state;
     kiln_fixture_release(&fixture);
     return 0;
 }
@@ -53,17 +51,15 @@ static void expect_refusal(const char *words)
     expect_failure(st, KILN_EINPUT, &err, words);
 }
 
-static void the_undamaged_request_is_valid(void **state)
+static void the_undamaged_request_is_valid(void **)
 {
-    (void)state;
     kiln_err err;
     expect_ok(check_request(&request, &err), &err);
 }
 
-static void an_empty_list_and_missing_or_extra_partitions_are_refused(void **state)
+static void an_empty_list_and_missing_or_extra_partitions_are_refused(void **)
 {
-    (void)state;
-    request.vanilla_proofs = NULL;
+    request.vanilla_proofs = nullptr;
     request.n_vanilla_proofs = 0;
     expect_refusal("the count of vanilla proofs is 0, but proof type 1 (snap-8m) calls for 4");
     request.n_vanilla_proofs = 3;
@@ -73,9 +69,8 @@ static void an_empty_list_and_missing_or_extra_partitions_are_refused(void **sta
     expect_refusal("the count of vanilla proofs is 5");
 }
 
-static void reordered_and_repeated_partitions_are_refused(void **state)
+static void reordered_and_repeated_partitions_are_refused(void **)
 {
-    (void)state;
     entries[1].data = bytes[2];
     entries[2].data = bytes[1];
     expect_refusal(
@@ -85,21 +80,19 @@ static void reordered_and_repeated_partitions_are_refused(void **state)
         "partition 3: the vanilla proofs are out of order: this one belongs to partition 0");
 }
 
-static void a_truncated_entry_is_refused(void **state)
+static void a_truncated_entry_is_refused(void **)
 {
-    (void)state;
     for (size_t missing = 1; missing <= entries[0].size; missing += 997) {
         entries[0].size -= missing;
         expect_refusal("the entry is truncated");
     }
-    entries[2] = (kiln_bytes){NULL, 0};
+    entries[2] = (kiln_bytes){nullptr, 0};
     expect_refusal(
         "partition 2, read as proof type 1 (snap-8m): at byte 0: the entry is truncated");
 }
 
-static void trailing_bytes_are_refused(void **state)
+static void trailing_bytes_are_refused(void **)
 {
-    (void)state;
     entries[3].size++;
     expect_refusal("the entry has trailing bytes");
 }
@@ -118,18 +111,16 @@ static void expect_huge_count_refused(size_t offset, const char *words)
     expect_refusal(words);
 }
 
-static void a_count_of_2_to_the_60_is_refused(void **state)
+static void a_count_of_2_to_the_60_is_refused(void **)
 {
-    (void)state;
     expect_huge_count_refused(APEX_COUNT, "the count of apex leaves is 1152921504606846976");
     expect_huge_count_refused(CHALLENGE_COUNT, "the count of challenges is 1152921504606846976");
     expect_huge_count_refused(LEVEL_COUNT, "the count of path levels is 1152921504606846976");
     expect_huge_count_refused(LEVEL_COUNT + 8, "the count of siblings is 1152921504606846976");
 }
 
-static void a_type_of_the_wrong_kind_or_size_is_refused(void **state)
+static void a_type_of_the_wrong_kind_or_size_is_refused(void **)
 {
-    (void)state;
     request.registered_proof = 6;
     expect_refusal("SnapDeals has no proof type 6");
     request.registered_proof = 3;
@@ -139,9 +130,8 @@ static void a_type_of_the_wrong_kind_or_size_is_refused(void **state)
     expect_refusal("read as proof type 0 (snap-2k): at byte 32: the count of apex leaves is 128");
 }
 
-static void swapped_or_foreign_commitments_are_refused(void **state)
+static void swapped_or_foreign_commitments_are_refused(void **)
 {
-    (void)state;
     request.comm_r_old = fixture.request.comm_r_new;
     request.comm_r_new = fixture.request.comm_r_old;
     expect_refusal("swapped: the request's comm_r_old is the vanilla proof's comm_r_new");
@@ -155,18 +145,16 @@ static void swapped_or_foreign_commitments_are_refused(void **state)
     expect_refusal("partition 2: the request's comm_r_old is not the vanilla proof's");
 }
 
-static void commitments_of_the_wrong_length_are_refused(void **state)
+static void commitments_of_the_wrong_length_are_refused(void **)
 {
-    (void)state;
-    request.comm_r_old = (kiln_bytes){NULL, 0};
+    request.comm_r_old = (kiln_bytes){nullptr, 0};
     expect_refusal("comm_r_old has 0 bytes, but a commitment has 32");
     request.comm_d_new = (kiln_bytes){bytes[0], 39}; /* as long as a CID */
     expect_refusal("comm_d_new has 39 bytes");
 }
 
-static void values_outside_the_field_are_refused(void **state)
+static void values_outside_the_field_are_refused(void **)
 {
-    (void)state;
     kiln_word modulus = kiln_word_from_fr(kiln_fr_neg(KILN_FR_ONE));
     modulus.bytes[0]++;
     request.comm_d_new.data = modulus.bytes;
@@ -189,9 +177,8 @@ static void expect_blame(void *part, const char *words)
     expect_refusal(words);
 }
 
-static void a_changed_node_is_blamed_on_its_own_path(void **state)
+static void a_changed_node_is_blamed_on_its_own_path(void **)
 {
-    (void)state;
     kiln_merkle_proof *old = &entry.paths[7][KILN_UPDATE_OLD],
                       *data = &entry.paths[7][KILN_UPDATE_DATA],
                       *new = &entry.paths[7][KILN_UPDATE_NEW];
@@ -213,11 +200,10 @@ static void a_changed_node_is_blamed_on_its_own_path(void **state)
     expect_blame(&data->index, "partition 2, challenge 7: the data's path opens node");
 }
 
-static void an_apex_leaf_that_no_challenge_reaches_is_checked_too(void **state)
+static void an_apex_leaf_that_no_challenge_reaches_is_checked_too(void **)
 {
-    (void)state;
     kiln_err err;
-    bool reached[KILN_UPDATE_MAX_APEX_LEAVES] = {0};
+    bool reached[KILN_UPDATE_MAX_APEX_LEAVES] = {};
     expect_ok(kiln_snap_entry_read(&entry, entries[2], &shape, &err), &err);
     for (unsigned c = 0; c < shape.n_challenges; c++)
         reached[(entry.paths[c][0].index >> shape.apex_height) % KILN_COUNT(reached)] = true;
@@ -228,9 +214,8 @@ static void an_apex_leaf_that_no_challenge_reaches_is_checked_too(void **state)
 }
 
 /* The flag for h is 1 at 2 KiB and 8 elsewhere, and lies above the partition's number. */
-static void the_commitments_alone_give_the_public_inputs(void **state)
+static void the_commitments_alone_give_the_public_inputs(void **)
 {
-    (void)state;
     static const unsigned n_partitions[] = {1, 4, 16, 16, 16}, flags[] = {1, 32, 128, 128, 128};
     kiln_bytes in_order[] = {request.comm_r_old, request.comm_d_new, request.comm_r_new};
     kiln_request bare = request;

@@ -20,9 +20,8 @@ static void expect_stem(const char *id, const char *expected)
     assert_string_equal(stem, expected);
 }
 
-static void file_names_are_the_official_ones(void **state)
+static void file_names_are_the_official_ones(void **)
 {
-    (void)state;
     expect_stem("porep-32g",
                 "v28-stacked-proof-of-replication-merkletree-poseidon_hasher-8-8-0-sha256_hasher-"
                 "82a357d2f2ca81dc61bb45f4a762807aedee1b0a53fd6c4e77b46a01bfef7820");
@@ -44,9 +43,8 @@ static void expect_listed(kiln_json manifest, const kiln_circuit_type *type, kil
                      kiln_sector_bytes(type->size));
 }
 
-static void every_file_and_digest_is_in_the_official_manifest(void **state)
+static void every_file_and_digest_is_in_the_official_manifest(void **)
 {
-    (void)state;
     size_t size;
     char *text = read_public(PUBLIC_DATA "parameters.json", &size);
     kiln_json manifest;
@@ -61,9 +59,8 @@ static void every_file_and_digest_is_in_the_official_manifest(void **state)
     free(text);
 }
 
-static void a_number_means_a_type_only_with_its_kind(void **state)
+static void a_number_means_a_type_only_with_its_kind(void **)
 {
-    (void)state;
     static const struct {
         kiln_kind kind;
         unsigned number;
@@ -95,9 +92,8 @@ static void a_number_means_a_type_only_with_its_kind(void **state)
     assert_int_equal(kiln_proof_type_default(circuit_named("wpost-32g")).number, 13);
 }
 
-static void kinds_have_cuzk_benchs_spellings(void **state)
+static void kinds_have_cuzk_benchs_spellings(void **)
 {
-    (void)state;
     assert_int_equal(kiln_kind_parse("PoRep-C2"), KILN_POREP);
     assert_int_equal(kiln_kind_parse("update"), KILN_SNAP);
     assert_int_equal(kiln_kind_parse("WindowPoSt"), KILN_WINDOW_POST);
@@ -113,5 +109,5 @@ int main(void)
         cmocka_unit_test(a_number_means_a_type_only_with_its_kind),
         cmocka_unit_test(kinds_have_cuzk_benchs_spellings),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -46,8 +46,8 @@ kiln_statement *decode_vector(const char *name)
                             .comm_r_new = hex_value_of(&words[2], flags, "--comm-r-new"),
                             .comm_d_new = hex_value_of(&words[3], flags, "--comm-d-new")};
     request.kind = kiln_kind_parse(value_of(text, flags, "--type"));
-    request.registered_proof = strtoull(value_of(text, flags, "--registered-proof"), NULL, 10);
-    request.partition_index = (uint32_t)strtoul(value_of(text, flags, "--partition"), NULL, 10);
+    request.registered_proof = strtoull(value_of(text, flags, "--registered-proof"), nullptr, 10);
+    request.partition_index = (uint32_t)strtoul(value_of(text, flags, "--partition"), nullptr, 10);
     kiln_statement *statement;
     expect_ok(kiln_statement_decode(&statement, &request, KILN_TO_PROVE, &err), &err);
     kiln_vanilla_release(&vanilla);

@@ -44,7 +44,7 @@ static uint8_t *wrap(kiln_bytes *input)
 
 void fuzz_one(uint8_t choice, kiln_bytes input)
 {
-    uint8_t *envelope = choice & WRAP ? wrap(&input) : NULL;
+    uint8_t *envelope = choice & WRAP ? wrap(&input) : nullptr;
     kiln_request request = {.kind = KILN_POREP,
                             .vanilla_proof = input,
                             .miner_id = KILN_FIXTURE_MINER_ID,

@@ -45,7 +45,7 @@ static void read_value(const char *text)
     kiln_read_size(&number, text);
     if (!kiln_read_duration(&seconds, text)) assert(isfinite(seconds) && seconds >= 0);
 
-    char *environment[3] = {0};
+    char *environment[3] = {};
     if (asprintf(&environment[0], "RUST_LOG=%s", text) < 0 ||
         asprintf(&environment[1], "CUZK_GPU_THREADS=%s", text) < 0)
         abort();

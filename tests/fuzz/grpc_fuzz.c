@@ -17,7 +17,7 @@ static void seed_request(const kiln_fixture *fixture, bool in_prove_request)
     submission.request.vanilla_proof = entries[0];
     submission.request.vanilla_proofs = entries;
     submission.request.n_vanilla_proofs = KILN_COUNT(entries);
-    kiln_grpc_body body = {0};
+    kiln_grpc_body body = {};
     if (!kiln_submission_pack(&body, &submission, in_prove_request)) abort();
     fuzz_seed(in_prove_request | 3 << PIECE_SHIFT, (kiln_bytes){body.data, body.size});
     free(body.data);
@@ -61,7 +61,7 @@ static void read_submission(kiln_grpc_reader *reader, bool in_prove_request)
     kiln_err err;
     kiln_grpc_code code =
         kiln_submission_unpack(&s, reader->data, reader->size, in_prove_request, &err);
-    reader->data = NULL;
+    reader->data = nullptr;
     kiln_grpc_reader_reset(reader);
     if (!fuzz_accepted(code, KILN_GRPC_INVALID_ARGUMENT, &err)) return;
     assert(lies_within(s.request.vanilla_proof, message));
@@ -72,7 +72,7 @@ static void read_submission(kiln_grpc_reader *reader, bool in_prove_request)
 
 static void read_body(kiln_bytes input, size_t piece_bytes, bool in_prove_request)
 {
-    kiln_grpc_reader reader = {0};
+    kiln_grpc_reader reader = {};
     kiln_err err;
     while (input.size > 0) {
         kiln_bytes piece = {input.data, kiln_min(piece_bytes, input.size)};

@@ -69,10 +69,8 @@ const char *fuzz_file(kiln_bytes contents)
     return path;
 }
 
-int LLVMFuzzerInitialize(int *argc, char ***argv)
+int LLVMFuzzerInitialize(int *, char ***)
 {
-    (void)argc;
-    (void)argv;
     kiln_parallel_set_threads(1);
     fuzz_prepare();
     return 0;

@@ -34,13 +34,13 @@ void fuzz_prepare(void)
     circuit = toy_circuit(50);
     kiln_backend *be;
     kiln_err err;
-    fuzz_accepted(kiln_cpu_open(&be, &(kiln_backend_options){0}, &err), KILN_OK, &err);
-    fuzz_accepted(kiln_setup_dev(be, paths[PARAMS], paths[VK], circuit, 1, NULL, &err), KILN_OK,
+    fuzz_accepted(kiln_cpu_open(&be, &(kiln_backend_options){}, &err), KILN_OK, &err);
+    fuzz_accepted(kiln_setup_dev(be, paths[PARAMS], paths[VK], circuit, 1, nullptr, &err), KILN_OK,
                   &err);
     kiln_output file;
     fuzz_accepted(kiln_params_open(&source, paths[PARAMS], circuit, &err), KILN_OK, &err);
     fuzz_accepted(kiln_output_resume(&file, paths[PREPARED], &err), KILN_OK, &err);
-    fuzz_accepted(kiln_prepare_dev(be, &file, source, 1, NULL, &err), KILN_OK, &err);
+    fuzz_accepted(kiln_prepare_dev(be, &file, source, 1, nullptr, &err), KILN_OK, &err);
     fuzz_accepted(kiln_output_commit(&file, true, &err), KILN_OK, &err);
     be->ops->close(be);
     for (int i = VK; i <= PREPARED; i++) {
@@ -82,7 +82,8 @@ static void read_prepared(kiln_bytes input)
 {
     kiln_params params = *source;
     kiln_err err;
-    fuzz_accepted(kiln_prepared_attach(&params, fuzz_file(input), NULL, &err), KILN_EPARAMS, &err);
+    fuzz_accepted(kiln_prepared_attach(&params, fuzz_file(input), nullptr, &err), KILN_EPARAMS,
+                  &err);
     kiln_prepared_free(params.prepared);
 }
 

@@ -6,9 +6,8 @@
 
 #include <cmocka.h>
 
-static void a_loaded_bit_cannot_be_two(void **state)
+static void a_loaded_bit_cannot_be_two(void **)
 {
-    (void)state;
     trial t = trial_begin(1, 1);
     kiln_bit bits[3];
     kiln_bits_load(t.builder, bits, 7, 3);
@@ -24,9 +23,8 @@ static void a_loaded_bit_cannot_be_two(void **state)
 
 /* Each operand is in turn either constant, or any of three variables, plain or negated. So operands
  * also meet themselves and their negations. The eight cases give the variables every value. */
-static void gates_are_right_and_pinned_for_every_kind_of_operand(void **state)
+static void gates_are_right_and_pinned_for_every_kind_of_operand(void **)
 {
-    (void)state;
     for (unsigned choice = 0; choice < 8 * 8 * 8; choice++) {
         trial t = trial_begin(8, 1);
         kiln_bit operands[8] = {KILN_TRUE};
@@ -57,5 +55,5 @@ int main(void)
         cmocka_unit_test(a_loaded_bit_cannot_be_two),
         cmocka_unit_test(gates_are_right_and_pinned_for_every_kind_of_operand),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

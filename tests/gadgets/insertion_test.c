@@ -29,9 +29,8 @@ static void expect_insertion(unsigned lg_arity, unsigned n_rows)
     trial_end(&t);
 }
 
-static void node_lands_at_every_position_and_is_pinned(void **state)
+static void node_lands_at_every_position_and_is_pinned(void **)
 {
-    (void)state;
     expect_insertion(1, 2);
     expect_insertion(3, 22);
 }
@@ -41,5 +40,5 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(node_lands_at_every_position_and_is_pinned),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -42,9 +42,8 @@ static void write_opening(const trial *t, uint32_t which, const tree *tr, size_t
     }
 }
 
-static void only_a_true_path_leads_to_the_root(void **state)
+static void only_a_true_path_leads_to_the_root(void **)
 {
-    (void)state;
     static const uint32_t indices[] = {0, 45, 86, LEAVES - 1};
     static tree tr;
     grow(&tr);
@@ -69,9 +68,8 @@ static void only_a_true_path_leads_to_the_root(void **state)
     trial_end(&t);
 }
 
-static void a_path_follows_the_callers_index_and_exposes_nothing(void **state)
+static void a_path_follows_the_callers_index_and_exposes_nothing(void **)
 {
-    (void)state;
     static const uint32_t indices[] = {0, 45, LEAVES - 1};
     static tree tr;
     grow(&tr);
@@ -100,5 +98,5 @@ int main(void)
         cmocka_unit_test(only_a_true_path_leads_to_the_root),
         cmocka_unit_test(a_path_follows_the_callers_index_and_exposes_nothing),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -6,9 +6,8 @@
 
 #include <cmocka.h>
 
-static void sum_pick_and_public_input_are_right_and_pinned(void **state)
+static void sum_pick_and_public_input_are_right_and_pinned(void **)
 {
-    (void)state;
     trial t = trial_begin(2, 3);
     kiln_wire x = kiln_number_load(t.builder, 0), y = kiln_number_load(t.builder, 32);
     kiln_bit flag;
@@ -29,9 +28,8 @@ static void sum_pick_and_public_input_are_right_and_pinned(void **state)
     trial_end(&t);
 }
 
-static void unequal_numbers_fail_the_row_and_the_check(void **state)
+static void unequal_numbers_fail_the_row_and_the_check(void **)
 {
-    (void)state;
     trial t = trial_begin(1, 2);
     kiln_wire x = kiln_number_load(t.builder, 0), y = kiln_number_load(t.builder, 32);
     kiln_number_equal(t.builder, x, y, "they differ");
@@ -43,9 +41,8 @@ static void unequal_numbers_fail_the_row_and_the_check(void **state)
     trial_end(&t);
 }
 
-static void the_modulus_cannot_be_loaded(void **state)
+static void the_modulus_cannot_be_loaded(void **)
 {
-    (void)state;
     trial t = trial_begin(2, 1);
     kiln_number_load(t.builder, 0);
     kiln_fr_to_bytes(trial_data(&t, 1, 0), kiln_fr_neg(KILN_FR_ONE));
@@ -55,9 +52,8 @@ static void the_modulus_cannot_be_loaded(void **state)
     trial_end(&t);
 }
 
-static void unpacking_and_packing_are_right_and_pinned(void **state)
+static void unpacking_and_packing_are_right_and_pinned(void **)
 {
-    (void)state;
     trial t = trial_begin(3, 1);
     kiln_bit bits[KILN_FR_BITS];
     kiln_number_unpack(t.builder, bits, kiln_number_load(t.builder, 0));
@@ -78,9 +74,8 @@ static void unpacking_and_packing_are_right_and_pinned(void **state)
     trial_end(&t);
 }
 
-static void an_index_is_public_and_must_fit_its_bits(void **state)
+static void an_index_is_public_and_must_fit_its_bits(void **)
 {
-    (void)state;
     trial t = trial_begin(1, 1);
     kiln_bit bits[10];
     kiln_bits_load(t.builder, bits, 0, 10);
@@ -94,9 +89,8 @@ static void an_index_is_public_and_must_fit_its_bits(void **state)
     trial_end(&t);
 }
 
-static void products_with_a_number_and_a_bit_are_right_and_pinned(void **state)
+static void products_with_a_number_and_a_bit_are_right_and_pinned(void **)
 {
-    (void)state;
     trial t = trial_begin(2, 3);
     kiln_wire in[2];
     kiln_bit flag;
@@ -115,9 +109,8 @@ static void products_with_a_number_and_a_bit_are_right_and_pinned(void **state)
     trial_end(&t);
 }
 
-static void selection_gives_each_item_and_no_other(void **state)
+static void selection_gives_each_item_and_no_other(void **)
 {
-    (void)state;
     enum { LG_N = 3, N = 1 << LG_N };
     trial t = trial_begin(N, N + 1);
     kiln_wire items[N];
@@ -136,9 +129,8 @@ static void selection_gives_each_item_and_no_other(void **state)
     trial_end(&t);
 }
 
-static void bits_that_spell_another_number_fail_the_row_and_the_check(void **state)
+static void bits_that_spell_another_number_fail_the_row_and_the_check(void **)
 {
-    (void)state;
     trial t = trial_begin(1, 1);
     kiln_wire x = kiln_number_load_public(t.builder, 0);
     kiln_bit bits[10];
@@ -165,5 +157,5 @@ int main(void)
         cmocka_unit_test(selection_gives_each_item_and_no_other),
         cmocka_unit_test(bits_that_spell_another_number_fail_the_row_and_the_check),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -8,9 +8,8 @@
 
 #include <cmocka.h>
 
-static void gadget_equals_the_native_hash_and_is_pinned(void **state)
+static void gadget_equals_the_native_hash_and_is_pinned(void **)
 {
-    (void)state;
     static const struct {
         unsigned arity, n_rows;
     } sizes[] = {{2, 311}, {4, 377}, {8, 505}, {11, 598}};
@@ -33,9 +32,8 @@ static void gadget_equals_the_native_hash_and_is_pinned(void **state)
     }
 }
 
-static void a_tag_gives_another_hash_that_is_pinned_too(void **state)
+static void a_tag_gives_another_hash_that_is_pinned_too(void **)
 {
-    (void)state;
     const uint64_t tag = UINT64_C(1) << 40;
     trial t = trial_begin(1, 2);
     kiln_wire wires[2];
@@ -55,5 +53,5 @@ int main(void)
         cmocka_unit_test(gadget_equals_the_native_hash_and_is_pinned),
         cmocka_unit_test(a_tag_gives_another_hash_that_is_pinned_too),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -9,9 +9,8 @@
 #include <openssl/sha.h>
 
 /* 13 words are the most whose padding fits in their block. */
-static void digest_equals_openssls_around_the_padding_boundaries(void **state)
+static void digest_equals_openssls_around_the_padding_boundaries(void **)
 {
-    (void)state;
     static const size_t lengths[] = {0, 1, 13, 14, 16, 30};
     for (const size_t *n = lengths; n < lengths + KILN_COUNT(lengths); n++) {
         trial t = trial_begin(2, 4);
@@ -31,9 +30,8 @@ static void digest_equals_openssls_around_the_padding_boundaries(void **state)
     }
 }
 
-static void tree_node_is_the_truncated_digest_and_pinned(void **state)
+static void tree_node_is_the_truncated_digest_and_pinned(void **)
 {
-    (void)state;
     trial t = trial_begin(3, 2);
     kiln_wire children[2];
     for (size_t i = 0; i < 2; i++) children[i] = kiln_number_load(t.builder, i * KILN_FR_BYTES);
@@ -57,5 +55,5 @@ int main(void)
         cmocka_unit_test(digest_equals_openssls_around_the_padding_boundaries),
         cmocka_unit_test(tree_node_is_the_truncated_digest_and_pinned),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -50,7 +50,7 @@ void trial_run(trial *t)
     kiln_fault fault;
     kiln_err err;
     assert_int_equal(kiln_builder_finish(t->builder, &t->circuit, &err), KILN_OK);
-    t->builder = NULL;
+    t->builder = nullptr;
     assert_int_equal(kiln_witness_compute(&t->witness, &fault, t->circuit, t->data, 1, &err),
                      KILN_OK);
     assert_int_equal(rows_broken(t->witness), 0);

@@ -17,9 +17,8 @@ static trial begin_with_words(kiln_word32 words[WORDS])
     return t;
 }
 
-static void bitwise_gadgets_are_right_and_pinned(void **state)
+static void bitwise_gadgets_are_right_and_pinned(void **)
 {
-    (void)state;
     kiln_word32 w[WORDS];
     trial t = begin_with_words(w);
     kiln_word32 rotated = kiln_word32_rotate_right(&w[0], 7),
@@ -40,9 +39,8 @@ static void bitwise_gadgets_are_right_and_pinned(void **state)
     trial_end(&t);
 }
 
-static void sums_are_right_and_pinned_across_shared_rows(void **state)
+static void sums_are_right_and_pinned_across_shared_rows(void **)
 {
-    (void)state;
     kiln_word32 w[WORDS], sums[WORDS + 1];
     trial t = begin_with_words(w);
     kiln_adder adder = {.builder = t.builder};
@@ -65,9 +63,8 @@ static void sums_are_right_and_pinned_across_shared_rows(void **state)
     trial_end(&t);
 }
 
-static void a_sum_of_constants_is_free(void **state)
+static void a_sum_of_constants_is_free(void **)
 {
-    (void)state;
     trial t = trial_begin(1, 1);
     kiln_adder adder = {.builder = t.builder};
     kiln_word32 addends[] = {kiln_word32_constant(0xfffffff0), kiln_word32_constant(0x123)};
@@ -86,5 +83,5 @@ int main(void)
         cmocka_unit_test(sums_are_right_and_pinned_across_shared_rows),
         cmocka_unit_test(a_sum_of_constants_is_free),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -84,7 +84,7 @@ kiln_point plain_multiple(kiln_group group, kiln_fr scalar)
 {
     uint8_t bytes[KILN_FR_BYTES];
     kiln_fr_to_bytes(bytes, scalar);
-    kiln_point out = {0};
+    kiln_point out = {};
     if (group == KILN_G1)
         blst_p1_mult(&out.g1, blst_p1_generator(), bytes, KILN_FR_BITS);
     else

@@ -54,9 +54,9 @@ void batches_of_any_size_verify(void **state)
     toy_keys *keys = toy_keys_make(*state, 1200);
     for (size_t i = 0; i < KILN_COUNT(sizes); i++) {
         toy_batch batch = toy_batch_make(keys->circuit, sizes[i], i);
-        if (sizes[i] == 3) batch.batch.witness = NULL;
+        if (sizes[i] == 3) batch.batch.witness = nullptr;
         toy_proofs proofs;
-        EXPECT_OK(toy_prove(*state, &proofs, keys, &batch, NULL, &err));
+        EXPECT_OK(toy_prove(*state, &proofs, keys, &batch, nullptr, &err));
         EXPECT_OK(kiln_verify(keys->params->vk, proofs.bytes, sizes[i], batch.inputs,
                               keys->circuit->n_inputs - 1, &err));
         toy_batch_release(&batch);
@@ -70,8 +70,8 @@ void two_proofs_are_never_equal(void **state)
     toy_keys *keys = toy_keys_make(*state, SMALL_ROWS);
     toy_batch batch = toy_batch_make(keys->circuit, 1, 1);
     toy_proofs proofs[3] = {toy_prove_unblinded(*state, keys, &batch)};
-    EXPECT_OK(toy_prove(*state, &proofs[1], keys, &batch, NULL, &err));
-    EXPECT_OK(toy_prove(*state, &proofs[2], keys, &batch, NULL, &err));
+    EXPECT_OK(toy_prove(*state, &proofs[1], keys, &batch, nullptr, &err));
+    EXPECT_OK(toy_prove(*state, &proofs[2], keys, &batch, nullptr, &err));
     for (size_t i = 0; i < KILN_COUNT(proofs); i++)
         for (size_t k = 0; k < KILN_COUNT(points); k++)
             assert_memory_not_equal(proofs[i].bytes + points[k],
@@ -85,7 +85,7 @@ static void expect_no_proof(kiln_backend *be, const toy_keys *keys, toy_batch *b
                             kiln_status status, const char *text)
 {
     toy_proofs proofs;
-    EXPECT_FAILURE(toy_prove(be, &proofs, keys, batch, NULL, &err), status, text);
+    EXPECT_FAILURE(toy_prove(be, &proofs, keys, batch, nullptr, &err), status, text);
     assert_memory_equal(&proofs, &NO_PROOFS, sizeof proofs);
     toy_batch_release(batch);
 }
@@ -97,7 +97,7 @@ void wrong_witness_yields_no_proof(void **state)
 
     toy_batch bad_data = toy_batch_make(c, 3, 1);
     toy_spoil(c, bad_data.data, 1, 0);
-    bad_data.batch.witness = NULL;
+    bad_data.batch.witness = nullptr;
     expect_no_proof(*state, keys, &bad_data, KILN_EINPUT, TOY_SPOILED_LABEL);
 
     toy_batch bad_input = toy_batch_make(c, 3, 2);
@@ -119,7 +119,7 @@ void proving_can_be_cancelled_at_any_step(void **state)
     toy_keys *keys = toy_keys_make(*state, SMALL_ROWS);
     toy_batch batch = toy_batch_make(keys->circuit, 2, 1);
     toy_proofs proofs;
-    step_counter counter = {0};
+    step_counter counter = {};
     kiln_progress progress = counting_progress(&counter);
     EXPECT_OK(toy_prove(*state, &proofs, keys, &batch, &progress, &err));
     assert_true(counter.steps > 2);
@@ -130,7 +130,7 @@ void proving_can_be_cancelled_at_any_step(void **state)
         assert_int_equal(counter.steps, step);
         assert_memory_equal(&proofs, &NO_PROOFS, sizeof proofs);
     }
-    EXPECT_OK(toy_prove(*state, &proofs, keys, &batch, NULL, &err));
+    EXPECT_OK(toy_prove(*state, &proofs, keys, &batch, nullptr, &err));
     toy_batch_release(&batch);
     toy_keys_free(keys);
 }

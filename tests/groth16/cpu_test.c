@@ -37,13 +37,13 @@ static void keys_share_the_memory_limit(void **state)
     toy_keys *keys = toy_keys_make(*state, 100);
     kiln_backend *be = open_cpu(LIMIT);
     kiln_key *first, *second;
-    EXPECT_OK(be->ops->key_load(be, &first, keys->params, NULL, &err));
-    EXPECT_OK(be->ops->key_load(be, &second, keys->params, NULL, &err));
+    EXPECT_OK(be->ops->key_load(be, &first, keys->params, nullptr, &err));
+    EXPECT_OK(be->ops->key_load(be, &second, keys->params, nullptr, &err));
     assert_int_equal(first->resident_bytes, LIMIT);
     assert_int_equal(second->resident_bytes, 0);
     assert_int_equal(second->streamed_bytes, first->streamed_bytes + LIMIT);
     be->ops->key_free(be, first);
-    EXPECT_OK(be->ops->key_load(be, &first, keys->params, NULL, &err));
+    EXPECT_OK(be->ops->key_load(be, &first, keys->params, nullptr, &err));
     assert_int_equal(first->resident_bytes, LIMIT);
     be->ops->key_free(be, first);
     be->ops->key_free(be, second);
@@ -59,7 +59,7 @@ static void streamed_file_that_goes_bad_gives_an_error(void **state)
     toy_batch batch = toy_batch_make(keys->circuit, 1, 1);
     toy_proofs proofs;
     assert_int_equal(truncate(keys->params_path, (off_t)keys->params->layout.file_bytes - 1), 0);
-    EXPECT_FAILURE(toy_prove(be, &proofs, keys, &batch, NULL, &err), KILN_EIO, "is truncated");
+    EXPECT_FAILURE(toy_prove(be, &proofs, keys, &batch, nullptr, &err), KILN_EIO, "is truncated");
     toy_batch_release(&batch);
     toy_keys_free(keys);
     be->ops->close(be);
@@ -72,7 +72,7 @@ static void circuit_of_several_chunks_proves(void **state)
     kiln_backend *be = open_cpu(KILN_CPU_CHUNK_POINTS * KILN_G1_BYTES * 3 / 2);
     toy_batch batch = toy_batch_make(keys->circuit, 1, 1);
     toy_proofs proofs;
-    EXPECT_OK(toy_prove(be, &proofs, keys, &batch, NULL, &err));
+    EXPECT_OK(toy_prove(be, &proofs, keys, &batch, nullptr, &err));
     toy_batch_release(&batch);
     be->ops->close(be);
     toy_keys_free(keys);

@@ -33,7 +33,7 @@
         abort();                                                                                   \
     } while (0)
 
-/* Zeroed memory, never NULL. */
+/* Zeroed memory, never null. */
 static inline void *must_allocate(size_t n, size_t size)
 {
     void *memory = calloc(n + 1, size);

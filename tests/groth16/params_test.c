@@ -122,5 +122,5 @@ int main(void)
         WITH_KEYS(damaged_point_is_named),
         WITH_KEYS(vk_file_decodes_only_when_whole),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -47,8 +47,8 @@ void prepared_key_gives_the_same_proofs(void **state)
     toy_keys *keys = toy_keys_make(be, 100);
     toy_batch batch = toy_batch_make(keys->circuit, 3, 1);
     const toy_proofs official = toy_prove_unblinded(be, keys, &batch);
-    EXPECT_OK(toy_keys_prepare(be, keys, NULL, &err));
-    EXPECT_OK(kiln_prepared_attach(keys->params, keys->prepared_path, NULL, &err));
+    EXPECT_OK(toy_keys_prepare(be, keys, nullptr, &err));
+    EXPECT_OK(kiln_prepared_attach(keys->params, keys->prepared_path, nullptr, &err));
     const toy_proofs prepared = toy_prove_unblinded(be, keys, &batch);
     assert_memory_equal(&prepared, &official, sizeof official);
     toy_batch_release(&batch);

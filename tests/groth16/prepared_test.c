@@ -25,7 +25,7 @@ static void prepare_from_trapdoor(kiln_backend *be, const toy_keys *keys, uint64
 {
     kiln_output file;
     EXPECT_OK(kiln_output_resume(&file, keys->prepared_path, &err));
-    EXPECT_OK(kiln_prepare_dev(be, &file, keys->params, seed, NULL, &err));
+    EXPECT_OK(kiln_prepare_dev(be, &file, keys->params, seed, nullptr, &err));
     EXPECT_OK(kiln_output_commit(&file, true, &err));
 }
 
@@ -45,7 +45,7 @@ static void both_routes_give_the_same_file(void **state)
 {
     for (uint32_t n_rows = 100; n_rows <= 1000; n_rows *= 10) {
         toy_keys *keys = toy_keys_make(*state, n_rows);
-        EXPECT_OK(toy_keys_prepare(*state, keys, NULL, &err));
+        EXPECT_OK(toy_keys_prepare(*state, keys, nullptr, &err));
         expect_the_trapdoors_file(*state, keys);
         toy_keys_free(keys);
     }
@@ -83,7 +83,7 @@ static void work_resumes_after_half_a_step(void **state)
     for (rlim_t size = 100; st == KILN_EIO; size += 1999) {
         kiln_err err;
         assert_int_equal(setrlimit(RLIMIT_FSIZE, &(struct rlimit){size, before.rlim_max}), 0);
-        st = toy_keys_prepare(*state, keys, NULL, &err);
+        st = toy_keys_prepare(*state, keys, nullptr, &err);
         assert_int_equal(setrlimit(RLIMIT_FSIZE, &before), 0);
     }
     assert_int_equal(st, KILN_OK);
@@ -96,14 +96,14 @@ static void only_one_process_writes(void **state)
     toy_keys *keys = toy_keys_make(*state, 50);
     kiln_output held;
     EXPECT_OK(kiln_output_resume(&held, keys->prepared_path, &err));
-    EXPECT_FAILURE(toy_keys_prepare(*state, keys, NULL, &err), KILN_EIO, "another process");
+    EXPECT_FAILURE(toy_keys_prepare(*state, keys, nullptr, &err), KILN_EIO, "another process");
     kiln_output_discard(&held);
     toy_keys_free(keys);
 }
 
 static void expect_refusal(toy_keys *keys, const char *path, const char *cause)
 {
-    EXPECT_FAILURE(kiln_prepared_attach(keys->params, path, NULL, &err), KILN_EPARAMS, cause);
+    EXPECT_FAILURE(kiln_prepared_attach(keys->params, path, nullptr, &err), KILN_EPARAMS, cause);
     assert_null(keys->params->prepared);
     assert_int_equal(keys->params->layout.query[KILN_QUERY_H].fd, keys->params->fd);
 }
@@ -148,9 +148,10 @@ static void forged_file_yields_no_proof(void **state)
     toy_batch batch = toy_batch_make(keys->circuit, 1, 1);
     toy_proofs proofs;
     prepare_from_trapdoor(*state, keys, TOY_KEYS_SEED + 1);
-    EXPECT_OK(kiln_prepared_attach(keys->params, keys->prepared_path, NULL, &err));
-    EXPECT_FAILURE(toy_prove(*state, &proofs, keys, &batch, NULL, &err), KILN_EPROOF, "self-check");
-    assert_memory_equal(&proofs, &(toy_proofs){0}, sizeof proofs);
+    EXPECT_OK(kiln_prepared_attach(keys->params, keys->prepared_path, nullptr, &err));
+    EXPECT_FAILURE(toy_prove(*state, &proofs, keys, &batch, nullptr, &err), KILN_EPROOF,
+                   "self-check");
+    assert_memory_equal(&proofs, &(toy_proofs){}, sizeof proofs);
     toy_batch_release(&batch);
     toy_keys_free(keys);
 }

@@ -60,9 +60,8 @@ static kiln_status compare(void *context, kiln_var first, size_t n, kiln_fr *con
     return KILN_OK;
 }
 
-static void runs_of_any_length_match_a_sum_by_rows(void **state)
+static void runs_of_any_length_match_a_sum_by_rows(void **)
 {
-    (void)state;
     static const size_t max_runs[] = {1, 7, 100, 1000, 100000};
     kiln_circuit *circuit = toy_circuit(3000);
     size_t n_variables = (size_t)circuit->n_inputs + circuit->n_aux;
@@ -91,5 +90,5 @@ static void runs_of_any_length_match_a_sum_by_rows(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(runs_of_any_length_match_a_sum_by_rows)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -64,7 +64,7 @@ static void existing_file_is_never_overwritten(void **state)
     toy_keys *keys = toy_keys_plan(50);
     const char *paths[] = {keys->params_path, keys->vk_path};
     for (size_t i = 0; i < 2; i++) {
-        step_counter counter = {0};
+        step_counter counter = {};
         kiln_progress progress = counting_progress(&counter);
         EXPECT_OK(kiln_file_write(paths[i], "mine", 4, &err));
         EXPECT_FAILURE(set_up(*state, keys, &progress, &err), KILN_EIO, "already exists");
@@ -104,7 +104,7 @@ static void failed_write_leaves_nothing(void **state)
     signal(SIGXFSZ, SIG_IGN);
     assert_int_equal(setrlimit(RLIMIT_FSIZE, &tight), 0);
     kiln_err err;
-    kiln_status st = set_up(*state, keys, NULL, &err);
+    kiln_status st = set_up(*state, keys, nullptr, &err);
     assert_int_equal(setrlimit(RLIMIT_FSIZE, &before), 0);
     assert_int_equal(st, KILN_EIO);
     assert_non_null(strstr(err.message, keys->params_path));

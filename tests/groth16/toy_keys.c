@@ -34,7 +34,7 @@ toy_keys *toy_keys_make(kiln_backend *be, uint32_t n_rows)
 {
     toy_keys *k = toy_keys_plan(n_rows);
     EXPECT_OK(
-        kiln_setup_dev(be, k->params_path, k->vk_path, k->circuit, TOY_KEYS_SEED, NULL, &err));
+        kiln_setup_dev(be, k->params_path, k->vk_path, k->circuit, TOY_KEYS_SEED, nullptr, &err));
     EXPECT_OK(kiln_params_open(&k->params, k->params_path, k->circuit, &err));
     return k;
 }
@@ -99,19 +99,19 @@ void toy_batch_release(toy_batch *batch)
 kiln_status toy_prove(kiln_backend *be, toy_proofs *out, const toy_keys *keys,
                       const toy_batch *batch, const kiln_progress *progress, kiln_err *err)
 {
-    *out = (toy_proofs){0};
+    *out = (toy_proofs){};
     kiln_key *key;
     KILN_TRY(be->ops->key_load(be, &key, keys->params, progress, err));
-    kiln_status st = kiln_prove(be, out->bytes, NULL, key, &batch->batch, progress, err);
+    kiln_status st = kiln_prove(be, out->bytes, nullptr, key, &batch->batch, progress, err);
     be->ops->key_free(be, key);
     return st;
 }
 
 toy_proofs toy_prove_unblinded(kiln_backend *be, const toy_keys *keys, const toy_batch *batch)
 {
-    toy_proofs proofs = {0};
+    toy_proofs proofs = {};
     kiln_key *key;
-    EXPECT_OK(be->ops->key_load(be, &key, keys->params, NULL, &err));
+    EXPECT_OK(be->ops->key_load(be, &key, keys->params, nullptr, &err));
     EXPECT_OK(kiln_prove_unblinded(be, proofs.bytes, key, &batch->batch, &err));
     be->ops->key_free(be, key);
     return proofs;

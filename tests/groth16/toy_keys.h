@@ -14,7 +14,7 @@ kiln_backend *open_cpu(uint64_t memory_limit_bytes);
 typedef struct {
     kiln_circuit *circuit;
     char folder[256], params_path[288], vk_path[288], prepared_path[288];
-    kiln_params *params; /* or NULL */
+    kiln_params *params; /* or null */
 } toy_keys;
 
 /* The circuit and an empty folder; or those with the files that `be` makes, opened. */
@@ -22,7 +22,7 @@ toy_keys *toy_keys_plan(uint32_t n_rows);
 toy_keys *toy_keys_make(kiln_backend *be, uint32_t n_rows);
 
 /* Starts or resumes the prepared key, in small steps, and names it if that succeeds. */
-KILN_MUST_USE kiln_status toy_keys_prepare(kiln_backend *be, const toy_keys *keys,
+[[nodiscard]] kiln_status toy_keys_prepare(kiln_backend *be, const toy_keys *keys,
                                            const kiln_progress *progress, kiln_err *err);
 
 /* Removes those files and the folder, in which nothing else may have been left. */
@@ -46,7 +46,7 @@ typedef struct {
 } toy_proofs;
 
 /* Loads the key, proves and frees the key. What is not written of *out is zero. */
-KILN_MUST_USE kiln_status toy_prove(kiln_backend *be, toy_proofs *out, const toy_keys *keys,
+[[nodiscard]] kiln_status toy_prove(kiln_backend *be, toy_proofs *out, const toy_keys *keys,
                                     const toy_batch *batch, const kiln_progress *progress,
                                     kiln_err *err);
 

@@ -71,9 +71,8 @@ static void expect_only_the_true_claim_accepted(const claim *all)
     }
 }
 
-static void toy_proofs_verify_only_as_they_are(void **state)
+static void toy_proofs_verify_only_as_they_are(void **)
 {
-    (void)state;
     kiln_backend *be = open_cpu(0);
     toy_keys *keys = toy_keys_make(be, 50);
     toy_batch batch = toy_batch_make(keys->circuit, 3, 1);
@@ -104,7 +103,7 @@ typedef struct {
 static prf_file open_prf(const char *path)
 {
     if (access(PUBLIC_PROOFS, F_OK) != 0) skip();
-    prf_file f = {0};
+    prf_file f = {};
     EXPECT_OK(kiln_file_read(&f.bytes, &f.size, path, 1 << 24, &err));
     return f;
 }
@@ -160,21 +159,18 @@ static void check_file_of_many(const char *path)
     free(f.bytes);
 }
 
-static void official_seal_proofs_verify(void **state)
+static void official_seal_proofs_verify(void **)
 {
-    (void)state;
     check_file_of_many(PUBLIC_PROOFS "seal32_x10.prf");
 }
 
-static void official_window_proof_verifies(void **state)
+static void official_window_proof_verifies(void **)
 {
-    (void)state;
     check_file_of_many(PUBLIC_PROOFS "window.prf");
 }
 
-static void official_winning_proof_verifies(void **state)
+static void official_winning_proof_verifies(void **)
 {
-    (void)state;
     prf_file f = open_prf(PUBLIC_PROOFS "winning32.prf");
     uint8_t *proof = take(&f, KILN_PROOF_BYTES);
     size_t n_inputs = take_count(&f);
@@ -195,5 +191,5 @@ int main(void)
         cmocka_unit_test(official_window_proof_verifies),
         cmocka_unit_test(official_winning_proof_verifies),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -17,9 +17,8 @@ static void expect_every_prefix(const kiln_fr *a, const kiln_fr *b)
     }
 }
 
-static void dot_equals_separate_products(void **state)
+static void dot_equals_separate_products(void **)
 {
-    (void)state;
     kiln_fr a[MAX_TERMS], b[MAX_TERMS], x = kiln_fr_from_u64(7);
     for (int round = 0; round < 100; round++) {
         for (size_t i = 0; i < MAX_TERMS; i++) {
@@ -30,9 +29,8 @@ static void dot_equals_separate_products(void **state)
     }
 }
 
-static void dot_carries_through_extreme_limbs(void **state)
+static void dot_carries_through_extreme_limbs(void **)
 {
-    (void)state;
     const kiln_fr least = {{1}}, full = {{UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX >> 2}};
     const kiln_fr edges[] = {KILN_FR_ZERO, least, kiln_fr_neg(least), full};
     for (size_t pair = 0; pair < 16; pair++)
@@ -52,5 +50,5 @@ int main(void)
         cmocka_unit_test(dot_equals_separate_products),
         cmocka_unit_test(dot_carries_through_extreme_limbs),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -14,7 +14,7 @@ static uint8_t *make_multiples(kiln_group group, size_t n)
     size_t size = kiln_affine_bytes(group);
     uint8_t *points = malloc(n * size);
     assert_non_null(points);
-    kiln_point generator = kiln_point_generator(group), multiple = {0};
+    kiln_point generator = kiln_point_generator(group), multiple = {};
     for (size_t i = 0; i < n; i++) {
         kiln_point_add(group, &multiple, &generator);
         kiln_affine affine = kiln_point_to_affine(group, &multiple);
@@ -45,9 +45,8 @@ static kiln_fr mixed_scalar(size_t i)
     return kiln_fr_from_u64(edges[i / 2 % 5]);
 }
 
-static void sparse_sums_hold_for_every_mix_of_scalars(void **state)
+static void sparse_sums_hold_for_every_mix_of_scalars(void **)
 {
-    (void)state;
     enum { N = 1500 };
     static kiln_fr scalars[N];
     for (size_t i = 0; i < N; i++) scalars[i] = mixed_scalar(i);
@@ -58,12 +57,11 @@ static void sparse_sums_hold_for_every_mix_of_scalars(void **state)
     }
 }
 
-static void equal_scalars_may_have_bases_that_cancel(void **state)
+static void equal_scalars_may_have_bases_that_cancel(void **)
 {
-    (void)state;
     blst_p1_affine bases[] = {BLS12_381_G1, BLS12_381_NEG_G1};
     kiln_fr minus_one = kiln_fr_neg(KILN_FR_ONE), scalars[] = {minus_one, minus_one};
-    kiln_point sum = {0};
+    kiln_point sum = {};
     kiln_err err;
     assert_int_equal(kiln_sparse_msm_sum(KILN_G1, &sum, bases, scalars, 2, &err), KILN_OK);
     assert_true(blst_p1_is_inf(&sum.g1));
@@ -72,22 +70,21 @@ static void equal_scalars_may_have_bases_that_cancel(void **state)
 /* Adds (0, 2) or its negation. Its order is 3, so it is the easiest outsider to hide in a sum. */
 static void push_outside(blst_p1_affine *point, bool negate)
 {
-    blst_p1_affine small = {0};
+    blst_p1_affine small = {};
     blst_fp_from_uint64(&small.y, (const uint64_t[6]){2});
     blst_fp_cneg(&small.y, &small.y, negate);
-    kiln_point sum = {0};
+    kiln_point sum = {};
     kiln_point_add_affine(KILN_G1, &sum, point);
     kiln_point_add_affine(KILN_G1, &sum, &small);
     *point = kiln_point_to_affine(KILN_G1, &sum).g1;
 }
 
-static void the_first_outsider_is_found_among_few_points_or_many(void **state)
+static void the_first_outsider_is_found_among_few_points_or_many(void **)
 {
-    (void)state;
     for (size_t n = 30; n <= 3000; n *= 100) {
         blst_p1_affine *points = (blst_p1_affine *)make_multiples(KILN_G1, n), last = points[n - 1];
         assert_int_equal(kiln_subgroup_first_outsider(KILN_G1, points, n), n);
-        points[n - 1] = (blst_p1_affine){0};
+        points[n - 1] = (blst_p1_affine){};
         assert_int_equal(kiln_subgroup_first_outsider(KILN_G1, points, n), n - 1);
         points[n - 1] = last;
         push_outside(&points[n - 1], false);
@@ -105,5 +102,5 @@ int main(void)
         cmocka_unit_test(equal_scalars_may_have_bases_that_cancel),
         cmocka_unit_test(the_first_outsider_is_found_among_few_points_or_many),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

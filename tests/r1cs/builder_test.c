@@ -42,9 +42,8 @@ static void expect_term(const kiln_circuit *c, int matrix, kiln_wire wire, int c
     assert_int_equal(n_found, 1);
 }
 
-static void rows_are_merged_and_lose_their_zeros(void **state)
+static void rows_are_merged_and_lose_their_zeros(void **)
 {
-    (void)state;
     kiln_builder *b = begin();
     kiln_wire x = kiln_new_field(b), y = kiln_new_field(b), bit = kiln_new_bits(b, 1);
     uint32_t five = kiln_coeff(b, kiln_fr_from_u64(5));
@@ -68,9 +67,8 @@ static void rows_are_merged_and_lose_their_zeros(void **state)
     kiln_circuit_free(c);
 }
 
-static void coefficients_are_stored_once(void **state)
+static void coefficients_are_stored_once(void **)
 {
-    (void)state;
     enum { N = 5000 };
     kiln_builder *b = begin();
     uint32_t indices[N];
@@ -87,9 +85,8 @@ static void coefficients_are_stored_once(void **state)
     kiln_circuit_free(c);
 }
 
-static void imports_name_their_variables_and_count_toward_densities(void **state)
+static void imports_name_their_variables_and_count_toward_densities(void **)
 {
-    (void)state;
     kiln_builder *b = begin();
     kiln_wire head = kiln_new_field(b); /* private variable 0 */
     kiln_builder_segment(b, 3, 0);
@@ -140,9 +137,8 @@ static void expect_density(const kiln_circuit *c, const kiln_density *d, int mat
     test_free(occurs);
 }
 
-static void densities_match_the_rows(void **state)
+static void densities_match_the_rows(void **)
 {
-    (void)state;
     for (uint32_t n_rows = 50; n_rows < 1500; n_rows += 13) {
         kiln_circuit *c = toy_circuit(n_rows);
         expect_density(c, &c->a_aux, KILN_A, KILN_VAR_AUX);
@@ -158,12 +154,11 @@ static size_t mapped_bytes(void)
     FILE *file = fopen("/proc/self/statm", "r");
     if (!file || !fgets(line, sizeof line, file)) abort();
     fclose(file);
-    return strtoul(line, NULL, 10) * (size_t)getpagesize();
+    return strtoul(line, nullptr, 10) * (size_t)getpagesize();
 }
 
-static void lack_of_memory_is_reported_at_the_end(void **state)
+static void lack_of_memory_is_reported_at_the_end(void **)
 {
-    (void)state;
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
     skip(); /* the sanitizers' allocators cannot work under a limit */
 #endif
@@ -200,5 +195,5 @@ int main(void)
         cmocka_unit_test(densities_match_the_rows),
         cmocka_unit_test(lack_of_memory_is_reported_at_the_end),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -131,9 +131,8 @@ static void expect_batch(uint32_t n_copies, uint32_t n_partitions)
     kiln_circuit_free(s.circuit);
 }
 
-static void both_instruction_sets_equal_plain_arithmetic(void **state)
+static void both_instruction_sets_equal_plain_arithmetic(void **)
 {
-    (void)state;
     expect_batch(1, 1);
     expect_batch(4, 16);  /* one full word */
     expect_batch(13, 5);  /* one lane more */
@@ -147,5 +146,5 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(both_instruction_sets_equal_plain_arithmetic),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

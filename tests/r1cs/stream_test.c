@@ -61,9 +61,8 @@ static void expect_digest(const char *hex, const tape *t)
     assert_string_equal(hex, expected);
 }
 
-static void witness_stream_satisfies_row_stream(void **state)
+static void witness_stream_satisfies_row_stream(void **)
 {
-    (void)state;
     static tape rows, values;
     kiln_circuit *c = toy_circuit(2000);
     kiln_witness *w = toy_witness(c, 3, 1);
@@ -92,16 +91,14 @@ static void witness_stream_satisfies_row_stream(void **state)
     kiln_circuit_free(c);
 }
 
-static kiln_status refuse(void *n_calls, const void *bytes, size_t size, kiln_err *err)
+static kiln_status refuse(void *n_calls, const void *, size_t size, kiln_err *err)
 {
-    (void)bytes;
     ++*(int *)n_calls;
     return kiln_fail(err, KILN_EIO, "no room for %zu bytes", size);
 }
 
-static void a_failing_sink_ends_the_stream(void **state)
+static void a_failing_sink_ends_the_stream(void **)
 {
-    (void)state;
     kiln_circuit *c = toy_circuit(5000);
     kiln_witness *w = toy_witness(c, 1, 1);
     kiln_err err;
@@ -119,5 +116,5 @@ int main(void)
         cmocka_unit_test(witness_stream_satisfies_row_stream),
         cmocka_unit_test(a_failing_sink_ends_the_stream),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -8,9 +8,8 @@
 
 #include <cmocka.h>
 
-static void toy_rows_hold_at_every_size(void **state)
+static void toy_rows_hold_at_every_size(void **)
 {
-    (void)state;
     static const uint32_t sizes[] = {0, 100, 1000, 5000}, batches[] = {1, 3, KILN_MAX_PARTITIONS};
     for (size_t i = 0; i < KILN_COUNT(sizes); i++) {
         kiln_circuit *c = toy_circuit(sizes[i]);
@@ -24,9 +23,8 @@ static void toy_rows_hold_at_every_size(void **state)
     }
 }
 
-static void imports_hold_their_variables_values(void **state)
+static void imports_hold_their_variables_values(void **)
 {
-    (void)state;
     enum { PARTITIONS = 11 };
     kiln_circuit *c = toy_circuit(200);
     kiln_witness *w = toy_witness(c, PARTITIONS, 1);
@@ -44,9 +42,8 @@ static void imports_hold_their_variables_values(void **state)
     kiln_circuit_free(c);
 }
 
-static void a_partition_does_not_depend_on_its_batch(void **state)
+static void a_partition_does_not_depend_on_its_batch(void **)
 {
-    (void)state;
     kiln_circuit *c = toy_circuit(1000);
     uint8_t *data = toy_data(c, 5, 2);
     kiln_witness *batch = toy_witness(c, 5, 2), *alone;
@@ -84,9 +81,8 @@ static void expect_fault(const kiln_circuit *c, const uint8_t *data, kiln_fault 
     assert_string_equal(fault.label, expected.label);
 }
 
-static void fault_is_of_the_lowest_partition_segment_and_copy(void **state)
+static void fault_is_of_the_lowest_partition_segment_and_copy(void **)
 {
-    (void)state;
     const char *outside = "a value is not a field element";
     kiln_circuit *c = toy_circuit(0);
     uint8_t *data = toy_data(c, 4, 3);
@@ -115,5 +111,5 @@ int main(void)
         cmocka_unit_test(a_partition_does_not_depend_on_its_batch),
         cmocka_unit_test(fault_is_of_the_lowest_partition_segment_and_copy),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

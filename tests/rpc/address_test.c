@@ -11,9 +11,8 @@
 
 static kiln_err err;
 
-static void addresses_are_numeric_or_paths(void **state)
+static void addresses_are_numeric_or_paths(void **)
 {
-    (void)state;
     static const char *const good[] = {"unix:///run/curio/cuzk.sock",
                                        "unix://relative",
                                        "127.0.0.1:9820",
@@ -49,13 +48,13 @@ static kiln_address socket_named(const char *name)
     return address;
 }
 
-static void f15_a_second_daemon_leaves_a_live_socket_alone(void **state)
+static void f15_a_second_daemon_leaves_a_live_socket_alone(void **)
 {
-    (void)state;
     rig_start();
     kiln_server *second;
-    assert_int_equal(kiln_server_bind(&second, &rig.address, &rig.options.config.peers, NULL, &err),
-                     KILN_EIO);
+    assert_int_equal(
+        kiln_server_bind(&second, &rig.address, &rig.options.config.peers, nullptr, &err),
+        KILN_EIO);
     assert_contains(err.message, "another process is listening");
 
     kiln_client_close(rig.client);
@@ -63,20 +62,19 @@ static void f15_a_second_daemon_leaves_a_live_socket_alone(void **state)
     rig_status();
 }
 
-static void f15_a_second_daemon_cannot_share_a_port(void **state)
+static void f15_a_second_daemon_cannot_share_a_port(void **)
 {
-    (void)state;
     rig.listen = "127.0.0.1:0";
     rig_start();
     kiln_server *second;
-    assert_int_equal(kiln_server_bind(&second, &rig.address, &rig.options.config.peers, NULL, &err),
-                     KILN_EIO);
+    assert_int_equal(
+        kiln_server_bind(&second, &rig.address, &rig.options.config.peers, nullptr, &err),
+        KILN_EIO);
     assert_contains(err.message, rig.address.text);
 }
 
-static void f15_a_file_that_is_no_socket_is_not_removed(void **state)
+static void f15_a_file_that_is_no_socket_is_not_removed(void **)
 {
-    (void)state;
     kiln_address address = socket_named("notes");
     kiln_listener listener;
     assert_int_equal(kiln_file_write(address.local.sun_path, "x", 1, &err), KILN_OK);
@@ -85,9 +83,8 @@ static void f15_a_file_that_is_no_socket_is_not_removed(void **state)
     assert_int_equal(access(address.local.sun_path, F_OK), 0);
 }
 
-static void f15_a_dead_daemons_socket_is_replaced(void **state)
+static void f15_a_dead_daemons_socket_is_replaced(void **)
 {
-    (void)state;
     kiln_address address = socket_named("socket");
     kiln_listener dead;
     assert_int_equal(kiln_listener_open(&dead, &address, &err), KILN_OK);
@@ -96,14 +93,13 @@ static void f15_a_dead_daemons_socket_is_replaced(void **state)
     rig_status();
 }
 
-static void the_socket_is_private_and_goes_with_the_server(void **state)
+static void the_socket_is_private_and_goes_with_the_server(void **)
 {
-    (void)state;
     kiln_address address = socket_named("run/curio/cuzk.sock");
     kiln_server *server;
     struct stat file;
     mode_t mask = umask(0);
-    assert_int_equal(kiln_server_bind(&server, &address, &rig.options.config.peers, NULL, &err),
+    assert_int_equal(kiln_server_bind(&server, &address, &rig.options.config.peers, nullptr, &err),
                      KILN_OK);
     umask(mask);
     assert_int_equal(stat(address.local.sun_path, &file), 0);
@@ -112,9 +108,8 @@ static void the_socket_is_private_and_goes_with_the_server(void **state)
     assert_int_equal(access(address.local.sun_path, F_OK), -1);
 }
 
-static void closing_spares_a_successors_socket(void **state)
+static void closing_spares_a_successors_socket(void **)
 {
-    (void)state;
     kiln_address address = socket_named("socket"), aside = socket_named("aside");
     kiln_listener predecessor;
     assert_int_equal(kiln_listener_open(&predecessor, &address, &err), KILN_OK);
@@ -140,11 +135,10 @@ static bool answers(const kiln_address *server, const char *source)
     return answered;
 }
 
-static void both_servers_hang_up_on_a_peer_that_is_not_allowed(void **state)
+static void both_servers_hang_up_on_a_peer_that_is_not_allowed(void **)
 {
-    (void)state;
     kiln_peers *peers = &rig.options.config.peers;
-    *peers = (kiln_peers){0};
+    *peers = (kiln_peers){};
     assert_true(kiln_peers_add(peers, "127.0.0.0/30"));
     rig.listen = "127.0.0.1:0";
     rig_start();
@@ -172,5 +166,5 @@ int main(void)
         RIG_TEST(closing_spares_a_successors_socket),
         RIG_TEST(both_servers_hang_up_on_a_peer_that_is_not_allowed),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

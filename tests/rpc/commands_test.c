@@ -36,14 +36,13 @@ static void expect_match(const char *text, const char *pattern)
 {
     regex_t regex;
     assert_int_equal(regcomp(&regex, pattern, REG_EXTENDED | REG_NOSUB), 0);
-    int result = regexec(&regex, text, 0, NULL, 0);
+    int result = regexec(&regex, text, 0, nullptr, 0);
     regfree(&regex);
     if (result != 0) fail_msg("'%s' does not match '%s'", text, pattern);
 }
 
-static void single_prints_and_saves_the_proof(void **state)
+static void single_prints_and_saves_the_proof(void **)
 {
-    (void)state;
     start_with_files();
     expect_match(KILN(0, "bench", "single", "--c1", "a", "--sector-num", "1", "-o", "proof"),
                  "^\n=== Proof Result ===\nstatus:    COMPLETED\njob_id:    [0-9a-f-]{36}\n"
@@ -58,9 +57,8 @@ static void single_prints_and_saves_the_proof(void **state)
     free(saved.proof.data);
 }
 
-static void batch_uses_its_files_in_turn(void **state)
+static void batch_uses_its_files_in_turn(void **)
 {
-    (void)state;
     start_with_files();
     expect_match(
         KILN(0, "bench", "batch", "-t", "wpost", "--vanilla", "b", "--vanilla", "list"),
@@ -73,9 +71,8 @@ static void batch_uses_its_files_in_turn(void **state)
     assert_string_equal(fake_trace(FAKE_DECODE, false), "b c b");
 }
 
-static void f18_a_failed_proof_fails_the_command(void **state)
+static void f18_a_failed_proof_fails_the_command(void **)
 {
-    (void)state;
     start_with_files();
     assert_contains(KILN(1, "bench", "single", "-t", "snap", "--vanilla", "bad"),
                     "status:    FAILED");
@@ -86,9 +83,8 @@ static void f18_a_failed_proof_fails_the_command(void **state)
                     "2 of the calls failed");
 }
 
-static void stress_measures_one_load_behind_another(void **state)
+static void stress_measures_one_load_behind_another(void **)
 {
-    (void)state;
     rig.options.job_limits[KILN_NORMAL] = 3;
     fake_hold(FAKE_CARD, "a");
     start_with_files();
@@ -101,9 +97,8 @@ static void stress_measures_one_load_behind_another(void **state)
     RIG_UNTIL(rig_unfinished_jobs() == 0);
 }
 
-static void stress_can_wait_for_its_open_calls(void **state)
+static void stress_can_wait_for_its_open_calls(void **)
 {
-    (void)state;
     start_with_files();
     write_file("slow", "delay_ms=20\n");
     expect_match(KILN(0, "bench", "stress", "--drain", "-t", "snap", "--vanilla", "slow", "-j", "3",
@@ -111,9 +106,8 @@ static void stress_can_wait_for_its_open_calls(void **state)
                  "\nsnap +[1-9][0-9]* +0 +0 +0 ");
 }
 
-static void keys_and_status_are_shown(void **state)
+static void keys_and_status_are_shown(void **)
 {
-    (void)state;
     rig.listen = "127.0.0.1:0";
     rig_start();
     assert_contains(KILN(0, "preload", "-c", "snap-2k"), "snap-2k loaded in ");
@@ -128,9 +122,8 @@ static void keys_and_status_are_shown(void **state)
     assert_contains(RIG_RUN(0, "kiln", "-a", url, "metrics"), "cuzk_uptime_seconds");
 }
 
-static void mistakes_are_named(void **state)
+static void mistakes_are_named(void **)
 {
-    (void)state;
     start_with_files();
     assert_contains(RIG_RUN(1, "kiln", "status", "-a", "unix://absent"), "cannot connect");
     assert_contains(RIG_RUN(2, "kiln", "status", "-a", "nowhere"), "--addr takes");
@@ -149,5 +142,5 @@ int main(void)
         RIG_TEST(keys_and_status_are_shown),
         RIG_TEST(mistakes_are_named),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

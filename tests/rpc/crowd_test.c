@@ -163,7 +163,7 @@ static void *shop(void *context)
             walk_away(c, &o, choice == 9);
     }
     kiln_client_close(c->client);
-    return NULL;
+    return nullptr;
 }
 
 /* Returns when the server has let go of every connection, job and result. */
@@ -175,18 +175,17 @@ static void run_crowd(unsigned first_job, unsigned end_job)
     for (unsigned i = 0; i < N_CLIENTS; i++) {
         crowd[i] =
             (customer){.first_job = first_job + i, .end_job = end_job, .seed = first_job + i};
-        assert_int_equal(pthread_create(&crowd[i].thread, NULL, shop, &crowd[i]), 0);
+        assert_int_equal(pthread_create(&crowd[i].thread, nullptr, shop, &crowd[i]), 0);
     }
-    for (unsigned i = 0; i < N_CLIENTS; i++) pthread_join(crowd[i].thread, NULL);
+    for (unsigned i = 0; i < N_CLIENTS; i++) pthread_join(crowd[i].thread, nullptr);
     for (unsigned i = 0; i < N_CLIENTS; i++) assert_string_equal(crowd[i].complaint, "");
     RIG_UNTIL(rig_unfinished_jobs() == 0 && count_descriptors() == n_descriptors);
     fake_advance_clock(rig.options.max_result_age_s + 1);
     rig_expect_proof(rig_prove("name=last"), "name=last");
 }
 
-static void each_caller_gets_one_answer_its_own_and_nothing_grows(void **state)
+static void each_caller_gets_one_answer_its_own_and_nothing_grows(void **)
 {
-    (void)state;
     rig.options.config.n_devices = 2;
     rig.options.max_results = N_WARM_UP_JOBS + N_JOBS;
     for (int p = KILN_LOW; p <= KILN_CRITICAL; p++) rig.options.job_limits[p] = 1000;
@@ -204,5 +203,5 @@ int main(void)
         RIG_TEST(each_caller_gets_one_answer_its_own_and_nothing_grows),
     };
     kiln_log_configure(KILN_LOG_ERROR, KILN_LOG_TEXT);
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -7,9 +7,8 @@
 #define CALL(method, json) GRPCURL(0, "-d", json, rig.address.text, method)
 #define PROVING(method) KILN_PROVING_SERVICE "/" method
 
-static void grpcurl_lists_and_describes_everything(void **state)
+static void grpcurl_lists_and_describes_everything(void **)
 {
-    (void)state;
     rig_start();
     assert_string_equal(GRPCURL(0, rig.address.text, "list"),
                         "cuzk.v1.ProvingEngine\n"
@@ -31,9 +30,8 @@ static void grpcurl_lists_and_describes_everything(void **state)
     assert_contains(GRPCURL(1, rig.address.text, "describe", "cuzk.v1.Nothing"), "not found");
 }
 
-static void grpcurl_calls_every_method(void **state)
+static void grpcurl_calls_every_method(void **)
 {
-    (void)state;
     static const struct {
         const char *method, *request, *response;
     } calls[] = {
@@ -70,7 +68,7 @@ static void grpcurl_calls_every_method(void **state)
     RIG_SPAWN("grpcurl", "-plaintext", rig.address.text, "grpc.health.v1.Health/Watch");
     RIG_UNTIL(strstr(rig_output(), "\"SERVING\""));
     kiln_server_close(rig.server);
-    rig.server = NULL;
+    rig.server = nullptr;
     assert_contains(rig_reap(GRPC_ERROR + KILN_GRPC_UNAVAILABLE), "NOT_SERVING");
 }
 
@@ -80,5 +78,5 @@ int main(void)
         RIG_TEST(grpcurl_lists_and_describes_everything),
         RIG_TEST(grpcurl_calls_every_method),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

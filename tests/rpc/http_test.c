@@ -13,16 +13,14 @@
 static scene stage;
 static char response[65536];
 
-static int set_up(void **state)
+static int set_up(void **)
 {
-    (void)state;
     stage = scene_start();
     return 0;
 }
 
-static int tear_down(void **state)
+static int tear_down(void **)
 {
-    (void)state;
     scene_stop(stage);
     return 0;
 }
@@ -61,9 +59,8 @@ static void ask(const char *method_and_path, const char *status)
     expect(line);
 }
 
-static void status_answers_as_cuzks_does(void **state)
+static void status_answers_as_cuzks_does(void **)
 {
-    (void)state;
     static const char *const requests[] = {"GET /status", "GET /status?t=1", "GET /status.json"};
     for (size_t i = 0; i < KILN_COUNT(requests); i++) {
         ask(requests[i], "200");
@@ -76,9 +73,8 @@ static void status_answers_as_cuzks_does(void **state)
     ask("GET /../etc/passwd", "404");
 }
 
-static void f13_status_shows_post_and_true_counts(void **state)
+static void f13_status_shows_post_and_true_counts(void **)
 {
-    (void)state;
     ask("GET /status", "200");
     expect("\"proof_kind\":\"window-post\",\"circuit_id\":\"wpost-2k\",\"priority\":\"high\","
            "\"state\":\"running\"");
@@ -91,9 +87,8 @@ static void f13_status_shows_post_and_true_counts(void **state)
     expect("\ncuzk_proof_duration_seconds_count{proof_kind=\"porep_c2\"} 1\n");
 }
 
-static void the_page_comes_with_a_policy(void **state)
+static void the_page_comes_with_a_policy(void **)
 {
-    (void)state;
     ask("GET /", "200");
     expect("\r\nContent-Security-Policy: default-src 'none'; script-src 'sha256-");
     expect("require-trusted-types-for 'script'\r\n");
@@ -103,9 +98,8 @@ static void the_page_comes_with_a_policy(void **state)
     assert_null(strstr(response, "<html"));
 }
 
-static void a_stalled_or_malformed_request_harms_no_other(void **state)
+static void a_stalled_or_malformed_request_harms_no_other(void **)
 {
-    (void)state;
     int stalled = connect_and_send("GET /status HTTP/1.1\r\nHo");
     close(connect_and_send("GET / HTTP/1.1\r\nHost: localhost\r\n\r\n"));
     exchange("\x16\x03\x01 nonsense\r\n\r\n");
@@ -116,22 +110,20 @@ static void a_stalled_or_malformed_request_harms_no_other(void **state)
     close(stalled);
 }
 
-static void a_taken_port_is_an_error(void **state)
+static void a_taken_port_is_an_error(void **)
 {
-    (void)state;
     kiln_http *second;
     kiln_err err;
     assert_int_equal(kiln_http_start(&second, stage.engine, kiln_http_address(stage.http),
-                                     &(kiln_peers){0}, &err),
+                                     &(kiln_peers){}, &err),
                      KILN_EIO);
     assert_null(second);
 }
 
-static void a_draining_daemon_is_healthy_and_not_ready(void **state)
+static void a_draining_daemon_is_healthy_and_not_ready(void **)
 {
-    (void)state;
     ask("GET /readyz", "200");
-    kiln_engine_drain(stage.engine, NULL, 3600);
+    kiln_engine_drain(stage.engine, nullptr, 3600);
     ask("GET /readyz", "503");
     expect("\r\n\r\ndraining\n");
     ask("GET /healthz", "200");

@@ -25,9 +25,8 @@ static bool cancels(const char *job_id)
     return ((const Cuzk__V1__CancelProofResponse *)rig_response(rig_cancel(job_id)))->was_running;
 }
 
-static void prove_works_for_every_kind_over_tcp(void **state)
+static void prove_works_for_every_kind_over_tcp(void **)
 {
-    (void)state;
     rig.listen = "127.0.0.1:0";
     rig_start();
     for (int kind = KILN_POREP; kind <= KILN_WINNING_POST; kind++) {
@@ -39,9 +38,8 @@ static void prove_works_for_every_kind_over_tcp(void **state)
     }
 }
 
-static void f1_partitions_under_one_id_each_get_their_own_proof(void **state)
+static void f1_partitions_under_one_id_each_get_their_own_proof(void **)
 {
-    (void)state;
     const char *id = "wdpost-1000-0-[1 2 3 4 5 6 7 8]";
     rig_start();
     hold_on_card("a");
@@ -58,9 +56,8 @@ static void f1_partitions_under_one_id_each_get_their_own_proof(void **state)
     assert_string_not_equal(rig_result(b, RESULT(COMPLETED))->job_id, id);
 }
 
-static void f6_cancel_stops_a_job_and_tells_its_waiters(void **state)
+static void f6_cancel_stops_a_job_and_tells_its_waiters(void **)
 {
-    (void)state;
     rig_start();
     hold_on_card("a");
     kiln_client_call *proving = rig_prove("name=a", "a");
@@ -72,9 +69,8 @@ static void f6_cancel_stops_a_job_and_tells_its_waiters(void **state)
     rig_expect_proof(rig_prove("name=b"), "name=b");
 }
 
-static void f6_await_times_out_and_the_job_goes_on(void **state)
+static void f6_await_times_out_and_the_job_goes_on(void **)
 {
-    (void)state;
     rig_start();
     hold_on_card("a");
     const char *id = submitted_id((rig_job){"name=a", .id = "a"});
@@ -85,9 +81,8 @@ static void f6_await_times_out_and_the_job_goes_on(void **state)
     rig_expect_proof(rig_await(id, 1), "name=a");
 }
 
-static void f6_a_job_stops_when_its_caller_drops_the_stream(void **state)
+static void f6_a_job_stops_when_its_caller_drops_the_stream(void **)
 {
-    (void)state;
     rig_start();
     hold_on_card("a");
     kiln_client_call *proving = rig_prove("name=a", "a");
@@ -96,21 +91,19 @@ static void f6_a_job_stops_when_its_caller_drops_the_stream(void **state)
     rig_result(rig_await("a", 0), RESULT(CANCELLED));
 }
 
-static void f6_a_job_stops_when_its_caller_drops_the_connection(void **state)
+static void f6_a_job_stops_when_its_caller_drops_the_connection(void **)
 {
-    (void)state;
     rig_start();
     hold_on_card("a");
     rig_prove("name=a", "a");
     wait_until_on_card("a");
     kiln_client_close(rig.client);
-    rig.client = NULL;
+    rig.client = nullptr;
     RIG_UNTIL(rig_unfinished_jobs() == 0);
 }
 
-static void f6_a_job_stops_at_its_callers_deadline(void **state)
+static void f6_a_job_stops_at_its_callers_deadline(void **)
 {
-    (void)state;
     rig_start();
     hold_on_card("a");
     kiln_client_call call = rig_prove_call((rig_job){.script = "name=a"});
@@ -119,9 +112,8 @@ static void f6_a_job_stops_at_its_callers_deadline(void **state)
     RIG_UNTIL(rig_unfinished_jobs() == 0);
 }
 
-static void f6_evict_frees_a_key_unless_it_is_in_use(void **state)
+static void f6_evict_frees_a_key_unless_it_is_in_use(void **)
 {
-    (void)state;
     rig_start();
     const Cuzk__V1__PreloadSrsResponse *loaded = rig_response(rig_preload("porep-2k"));
     assert_false(loaded->already_loaded);
@@ -141,9 +133,8 @@ static void f6_evict_frees_a_key_unless_it_is_in_use(void **state)
     assert_int_equal(rig_status()->n_loaded_srs, 0);
 }
 
-static void f13_status_counts_each_job_and_card_once(void **state)
+static void f13_status_counts_each_job_and_card_once(void **)
 {
-    (void)state;
     rig.options.config.n_devices = 2; /* two workers on card 0 */
     rig_start();
     hold_on_card("a");
@@ -172,9 +163,8 @@ static void f13_status_counts_each_job_and_card_once(void **state)
     assert_true(s->loaded_srs[0]->size_bytes > 0 && s->loaded_srs[0]->ref_count == 1);
 }
 
-static void f18_an_empty_request_id_is_answered_with_a_uuid(void **state)
+static void f18_an_empty_request_id_is_answered_with_a_uuid(void **)
 {
-    (void)state;
     rig_start();
     const char *id = rig_result(rig_prove("name=a"), RESULT(COMPLETED))->job_id;
     assert_true(strlen(id) == 36 && id[14] == '4');
@@ -182,9 +172,8 @@ static void f18_an_empty_request_id_is_answered_with_a_uuid(void **state)
     rig_expect_proof(rig_await(id, 0), "name=a");
 }
 
-static void a_request_id_comes_back_as_it_was_sent(void **state)
+static void a_request_id_comes_back_as_it_was_sent(void **)
 {
-    (void)state;
     const char *id = "a,\"b\"\r\ngrpc-status: 0\n<script>é%";
     rig_start();
     rig_expect_error(rig_await(id, 0), KILN_GRPC_NOT_FOUND, "");
@@ -192,26 +181,24 @@ static void a_request_id_comes_back_as_it_was_sent(void **state)
     rig_expect_error(rig_prove("name=a", "\xff"), KILN_GRPC_INVALID_ARGUMENT, "UTF-8");
 }
 
-static void errors_have_the_codes_that_clients_expect(void **state)
+static void errors_have_the_codes_that_clients_expect(void **)
 {
-    (void)state;
     rig_start();
     Cuzk__V1__ProveRequest empty = CUZK__V1__PROVE_REQUEST__INIT;
-    rig_expect_error(rig_request(KILN_PROVING_PATH("Prove"), &empty.base, NULL),
+    rig_expect_error(rig_request(KILN_PROVING_PATH("Prove"), &empty.base, nullptr),
                      KILN_GRPC_INVALID_ARGUMENT, "submit");
     Cuzk__V1__SubmitProofRequest no_kind = CUZK__V1__SUBMIT_PROOF_REQUEST__INIT;
-    rig_expect_error(rig_request(KILN_PROVING_PATH("SubmitProof"), &no_kind.base, NULL),
+    rig_expect_error(rig_request(KILN_PROVING_PATH("SubmitProof"), &no_kind.base, nullptr),
                      KILN_GRPC_INVALID_ARGUMENT, "kind");
     rig_expect_error(rig_preload("porep-1t"), KILN_GRPC_INTERNAL, "porep-1t");
     fake_fault(FAKE_OPEN, "porep-2k", KILN_EIO, 1);
     rig_expect_error(rig_preload("porep-2k"), KILN_GRPC_INTERNAL, "");
-    rig_expect_error(rig_request(KILN_PROVING_PATH("Verify"), &empty.base, NULL),
+    rig_expect_error(rig_request(KILN_PROVING_PATH("Verify"), &empty.base, nullptr),
                      KILN_GRPC_UNIMPLEMENTED, "no such method");
 }
 
-static void a_full_sealing_queue_refuses_only_sealing(void **state)
+static void a_full_sealing_queue_refuses_only_sealing(void **)
 {
-    (void)state;
     rig.options.job_limits[KILN_NORMAL] = 1;
     rig_start();
     hold_on_card("a");
@@ -238,9 +225,8 @@ static int nth_health(const kiln_client_call *call, size_t n)
     return (int)((const Grpc__Health__V1__HealthCheckResponse *)call->response)->status;
 }
 
-static void health_follows_preloading_and_shutdown(void **state)
+static void health_follows_preloading_and_shutdown(void **)
 {
-    (void)state;
     rig.options.config.preload[rig.options.config.n_preload++] = &kiln_circuit_types[0];
     fake_hold(FAKE_LOAD, kiln_circuit_types[0].id);
     rig_start();
@@ -258,9 +244,8 @@ static void health_follows_preloading_and_shutdown(void **state)
     assert_int_equal(nth_health(check_health(""), 1), HEALTH(NOT_SERVING));
 }
 
-static void stopping_intake_lets_running_jobs_end(void **state)
+static void stopping_intake_lets_running_jobs_end(void **)
 {
-    (void)state;
     rig_start();
     hold_on_card("a");
     kiln_client_call *proving = rig_prove("name=a", "a");
@@ -273,9 +258,8 @@ static void stopping_intake_lets_running_jobs_end(void **state)
     rig_expect_proof(proving, "name=a");
 }
 
-static void closing_sends_ready_answers_and_ends_the_other_calls(void **state)
+static void closing_sends_ready_answers_and_ends_the_other_calls(void **)
 {
-    (void)state;
     rig.listen = "127.0.0.1:0";
     rig_start();
     hold_on_card("a");
@@ -286,11 +270,11 @@ static void closing_sends_ready_answers_and_ends_the_other_calls(void **state)
     rig_upload(b);
 
     kiln_client *client = rig.client;
-    rig.client = NULL; /* so that nothing is read before the server has gone */
+    rig.client = nullptr; /* so that nothing is read before the server has gone */
     fake_let_go(FAKE_CARD, "a");
     RIG_UNTIL(rig_unfinished_jobs() == 1);
     kiln_server_close(rig.server);
-    rig.server = NULL;
+    rig.server = nullptr;
     rig.client = client;
     rig_expect_proof(a, "name=a");
     rig_expect_error(b, KILN_GRPC_UNAVAILABLE, "shutting down");
@@ -316,5 +300,5 @@ int main(void)
         RIG_TEST(stopping_intake_lets_running_jobs_end),
         RIG_TEST(closing_sends_ready_answers_and_ends_the_other_calls),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -20,9 +20,8 @@ static double waited_s;
 static kiln_client_call **calls;
 static size_t n_calls;
 
-int rig_setup(void **state)
+int rig_setup(void **)
 {
-    (void)state;
     rig = (struct rig){fake_options(), .listen = default_listen, .directory = "/tmp/kiln-XXXXXX"};
     waited_s = 0;
     if (!mkdtemp(rig.directory)) return -1;
@@ -30,9 +29,8 @@ int rig_setup(void **state)
     return 0;
 }
 
-int rig_teardown(void **state)
+int rig_teardown(void **)
 {
-    (void)state;
     kiln_client_close(rig.client);
     kiln_server_close(rig.server);
     if (rig.engine) fake_stop(rig.engine);
@@ -97,7 +95,7 @@ kiln_grpc_body rig_pack(rig_job job, bool in_prove_request)
         s.request.vanilla_proofs = &payload;
         s.request.n_vanilla_proofs = 1;
     }
-    kiln_grpc_body body = {0};
+    kiln_grpc_body body = {};
     bool packed = kiln_submission_pack(&body, &s, in_prove_request);
     assert(packed);
     free((void *)payload.data);
@@ -237,8 +235,8 @@ void rig_spawn(const char *const *argv)
     posix_spawn_file_actions_adddup2(&actions, output_fd, STDOUT_FILENO);
     posix_spawn_file_actions_adddup2(&actions, output_fd, STDERR_FILENO);
     posix_spawn_file_actions_addchdir_np(&actions, rig.directory);
-    int error = posix_spawnp(&child, strcmp(argv[0], "kiln") == 0 ? kiln : argv[0], &actions, NULL,
-                             (char *const *)argv, environ);
+    int error = posix_spawnp(&child, strcmp(argv[0], "kiln") == 0 ? kiln : argv[0], &actions,
+                             nullptr, (char *const *)argv, environ);
     posix_spawn_file_actions_destroy(&actions);
     if (error) fail_msg("cannot run %s: %s", argv[0], strerror(error));
 }

@@ -79,7 +79,7 @@ void rig_upload(const kiln_client_call *call);
 
 /* Runs one program at a time, in the rig's directory. "kiln" is the one built with the test. */
 void rig_spawn(const char *const *argv);
-#define RIG_SPAWN(...) rig_spawn((const char *const[]){__VA_ARGS__, NULL})
+#define RIG_SPAWN(...) rig_spawn((const char *const[]){__VA_ARGS__, nullptr})
 
 /* What it has printed so far on either stream. Valid until the next call. */
 const char *rig_output(void);

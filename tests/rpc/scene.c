@@ -8,16 +8,12 @@
 #include <string.h>
 #include <unistd.h>
 
-static void wake(kiln_waiter *waiter, const kiln_answer *answer)
+static void wake(kiln_waiter *waiter, const kiln_answer *)
 {
-    (void)answer;
     sem_post(waiter->context);
 }
 
-static void keep(void *owner)
-{
-    (void)owner;
-}
+static void keep(void *) {}
 
 typedef kiln_admission submitter(kiln_engine *, kiln_waiter *, const kiln_submission *, kiln_err *);
 
@@ -51,7 +47,7 @@ static bool is_proving(kiln_engine *engine)
 
 scene scene_start(void)
 {
-    scene s = {0};
+    scene s = {};
     kiln_err err;
     kiln_address loopback;
     kiln_engine_options options = fake_options();

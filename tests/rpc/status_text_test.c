@@ -73,9 +73,8 @@ static void expect_parts(char *text, const char *const *parts, size_t n)
     free(text);
 }
 
-static void status_has_cuzks_keys_with_true_values(void **state)
+static void status_has_cuzks_keys_with_true_values(void **)
 {
-    (void)state;
     static const char *const parts[] = {
         "{\"uptime_secs\":100.5000,",
         "\"memory\":{\"total_bytes\":1099511627776,\"used_bytes\":776,",
@@ -107,9 +106,8 @@ static void status_has_cuzks_keys_with_true_values(void **state)
     expect_parts(kiln_status_json(&snapshot), (const char *[]){"\"available_bytes\":0,"}, 1);
 }
 
-static void metrics_have_cuzks_names_and_histograms(void **state)
+static void metrics_have_cuzks_names_and_histograms(void **)
 {
-    (void)state;
     static const char *const parts[] = {
         "\n# TYPE cuzk_proofs_completed_total counter\ncuzk_proofs_completed_total 18\n",
         "\ncuzk_proofs_failed_total 6\n",
@@ -136,9 +134,8 @@ static void metrics_have_cuzks_names_and_histograms(void **state)
     expect_parts(kiln_metrics_text(&snapshot), parts, KILN_COUNT(parts));
 }
 
-static void every_line_of_the_metrics_is_well_formed(void **state)
+static void every_line_of_the_metrics_is_well_formed(void **)
 {
-    (void)state;
     regex_t form;
     assert_int_equal(
         regcomp(&form,
@@ -148,8 +145,8 @@ static void every_line_of_the_metrics_is_well_formed(void **state)
         0);
     set_scene("w");
     char *text = kiln_metrics_text(&snapshot);
-    for (char *line = strtok(text, "\n"); line; line = strtok(NULL, "\n"))
-        if (regexec(&form, line, 0, NULL, 0) != 0) fail_msg("malformed: %s", line);
+    for (char *line = strtok(text, "\n"); line; line = strtok(nullptr, "\n"))
+        if (regexec(&form, line, 0, nullptr, 0) != 0) fail_msg("malformed: %s", line);
     free(text);
     regfree(&form);
 }
@@ -177,9 +174,8 @@ static void expect_harmless(const char *id, const char *shown)
     free(plain_metrics);
 }
 
-static void a_hostile_request_id_breaks_neither_json_nor_metrics(void **state)
+static void a_hostile_request_id_breaks_neither_json_nor_metrics(void **)
 {
-    (void)state;
     static const char *const valid[] = {
         "a,b\r\ncuzk_queue_depth 99\n",
         "\",\"job_id\":\"forged",
@@ -210,5 +206,5 @@ int main(void)
         cmocka_unit_test(every_line_of_the_metrics_is_well_formed),
         cmocka_unit_test(a_hostile_request_id_breaks_neither_json_nor_metrics),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

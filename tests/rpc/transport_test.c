@@ -46,9 +46,8 @@ static kiln_client_call *upload_part(rig_job job, size_t n_bytes)
     return call;
 }
 
-static void a_malformed_message_harms_only_its_own_call(void **state)
+static void a_malformed_message_harms_only_its_own_call(void **)
 {
-    (void)state;
     kiln_client_call *bystander = start_with_bystander();
     rig_expect_error(SEND("Prove", "\x07\0\0\0\0"), KILN_GRPC_INTERNAL, "prefix is malformed");
     rig_expect_error(SEND("Prove", "\x01\0\0\0\0"), KILN_GRPC_UNIMPLEMENTED, "compressed");
@@ -88,9 +87,8 @@ static void expect_hang_up_after(const char *bytes, size_t size)
     expect_hang_up(fd);
 }
 
-static void a_malformed_frame_harms_only_its_own_connection(void **state)
+static void a_malformed_frame_harms_only_its_own_connection(void **)
 {
-    (void)state;
 #define PREFACE_AND_SETTINGS "PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n\0\0\0\x04\0\0\0\0\0"
     static const char http1[] = "GET /status HTTP/1.1\r\nHost: localhost\r\n\r\n",
                       data_on_stream_0[] = PREFACE_AND_SETTINGS "\0\0\x01\0\0\0\0\0\0x",
@@ -104,9 +102,8 @@ static void a_malformed_frame_harms_only_its_own_connection(void **state)
     expect_unharmed(bystander);
 }
 
-static void an_oversized_message_is_refused_from_its_prefix(void **state)
+static void an_oversized_message_is_refused_from_its_prefix(void **)
 {
-    (void)state;
     kiln_client_call *bystander = start_with_bystander();
     kiln_client_call *largest = SEND_PART("Prove", "\0\x10\0\0\0");
     rig_expect_error(SEND_PART("Prove", "\0\x10\0\0\x01"), KILN_GRPC_RESOURCE_EXHAUSTED,
@@ -118,9 +115,8 @@ static void an_oversized_message_is_refused_from_its_prefix(void **state)
     assert_false(largest->ended);
 }
 
-static void a_stalled_upload_harms_only_its_own_call(void **state)
+static void a_stalled_upload_harms_only_its_own_call(void **)
 {
-    (void)state;
     rig.limits.stall_ms = 1500;
     kiln_client_call *bystander = start_with_bystander();
     kiln_client_call *silent = SEND_PART("GetStatus", "");
@@ -130,9 +126,8 @@ static void a_stalled_upload_harms_only_its_own_call(void **state)
     expect_unharmed(bystander);
 }
 
-static void a_bad_payload_harms_only_its_own_call(void **state)
+static void a_bad_payload_harms_only_its_own_call(void **)
 {
-    (void)state;
     static const char *const scripts[] = {"fail=decode", "fail=witness", "fail=proof"};
     kiln_client_call *bystander = start_with_bystander();
     for (size_t i = 0; i < KILN_COUNT(scripts); i++) {
@@ -143,9 +138,8 @@ static void a_bad_payload_harms_only_its_own_call(void **state)
     expect_unharmed(bystander);
 }
 
-static void a_small_call_overtakes_the_uploads_on_its_connection(void **state)
+static void a_small_call_overtakes_the_uploads_on_its_connection(void **)
 {
-    (void)state;
     const rig_job large = {"name=large", .padding = MIB / 2};
     kiln_client_call *uploads[150]; /* a frame of each is more than the window */
     rig_start();
@@ -160,9 +154,8 @@ static void a_small_call_overtakes_the_uploads_on_its_connection(void **state)
         assert_true(rig_is_proof_of(rig_result(uploads[i], RESULT(COMPLETED)), large, 1));
 }
 
-static void a_full_room_gives_way_to_urgent_calls(void **state)
+static void a_full_room_gives_way_to_urgent_calls(void **)
 {
-    (void)state;
     const rig_job sealing = {"name=a", .padding = 16 * MIB};
     rig.limits.upload_bytes = 8 * MIB + MIB / 8;
     kiln_client_call *bystander = start_with_bystander();
@@ -179,18 +172,16 @@ static void a_full_room_gives_way_to_urgent_calls(void **state)
     expect_unharmed(bystander);
 }
 
-static void lengths_that_are_only_announced_take_no_room(void **state)
+static void lengths_that_are_only_announced_take_no_room(void **)
 {
-    (void)state;
     rig.limits.upload_bytes = 8 * MIB;
     rig_start();
     for (int i = 0; i < 10; i++) SEND_PART("Prove", "\0\0\x70\0\0");
     rig_expect_proof(rig_prove("name=a", .padding = 7 * MIB), "name=a", .padding = 7 * MIB);
 }
 
-static void a_connection_carries_many_calls_and_survives_their_resets(void **state)
+static void a_connection_carries_many_calls_and_survives_their_resets(void **)
 {
-    (void)state;
     static kiln_client_call *waiting[1200]; /* nghttp2 would allow 1,000 resets */
     kiln_client_call *bystander = start_with_bystander();
     fake_hold(FAKE_DECODE, "a");
@@ -205,9 +196,8 @@ static void a_connection_carries_many_calls_and_survives_their_resets(void **sta
     expect_unharmed(bystander);
 }
 
-static void idle_connections_give_way_to_new_ones(void **state)
+static void idle_connections_give_way_to_new_ones(void **)
 {
-    (void)state;
     struct rlimit usual, few;
     assert_int_equal(getrlimit(RLIMIT_NOFILE, &usual), 0);
     few = (struct rlimit){64, usual.rlim_max};
@@ -236,5 +226,5 @@ int main(void)
         RIG_TEST(a_connection_carries_many_calls_and_survives_their_resets),
         RIG_TEST(idle_connections_give_way_to_new_ones),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -7,9 +7,8 @@
 
 static kiln_err err;
 
-static void timeouts_come_in_six_units(void **state)
+static void timeouts_come_in_six_units(void **)
 {
-    (void)state;
     static const struct {
         const char *text;
         uint64_t ms;
@@ -29,9 +28,8 @@ static void timeouts_come_in_six_units(void **state)
     for (size_t i = 0; i < KILN_COUNT(bad); i++) assert_false(kiln_grpc_timeout_parse(&ms, bad[i]));
 }
 
-static void any_text_stays_one_header_value(void **state)
+static void any_text_stays_one_header_value(void **)
 {
-    (void)state;
     kiln_grpc_escaped escaped;
     kiln_grpc_message_encode(&escaped, " 5% é\r\ngrpc-status: 0 ");
     assert_string_equal(escaped.text, "%205%25 %C3%A9%0D%0Agrpc-status: 0%20");
@@ -44,12 +42,11 @@ static void any_text_stays_one_header_value(void **state)
     assert_int_equal(strlen(escaped.text), 3 * (KILN_GRPC_MESSAGE_BYTES - 1));
 }
 
-static void a_message_may_arrive_in_any_pieces(void **state)
+static void a_message_may_arrive_in_any_pieces(void **)
 {
-    (void)state;
     static const uint8_t stream[] = {0, 0, 0, 0, 3, 'a', 'b', 'c', 0, 0, 0, 0, 0};
     for (size_t piece = 1; piece <= sizeof stream; piece++) {
-        kiln_grpc_reader reader = {0};
+        kiln_grpc_reader reader = {};
         size_t n_messages = 0;
         for (size_t at = 0; at < sizeof stream; at += piece) {
             for (kiln_bytes input = {stream + at, kiln_min(piece, sizeof stream - at)};
@@ -93,9 +90,8 @@ static const char every_field[] = "\x0a\x02id"
                                   "\xb8\x01\x02"
                                   "\xf2\x01\x01o\xfa\x01\x01n\x82\x02\x01m";
 
-static void every_field_reaches_the_engine(void **state)
+static void every_field_reaches_the_engine(void **)
 {
-    (void)state;
     kiln_submission s;
     assert_int_equal(unpack(&s, every_field, sizeof every_field - 1, false), KILN_GRPC_OK);
     const kiln_request *r = &s.request;
@@ -118,9 +114,8 @@ static void every_field_reaches_the_engine(void **state)
     s.release(s.owner);
 }
 
-static void payloads_are_not_copied(void **state)
+static void payloads_are_not_copied(void **)
 {
-    (void)state;
     uint8_t *message = (uint8_t *)strdup("\x0a\x07\x52\x02vp\x5a\x01x");
     kiln_submission s;
     assert_int_equal(kiln_submission_unpack(&s, message, 9, true, &err), KILN_GRPC_OK);
@@ -129,9 +124,8 @@ static void payloads_are_not_copied(void **state)
     s.release(s.owner);
 }
 
-static void damaged_messages_are_read_as_protobuf_c_reads_them(void **state)
+static void damaged_messages_are_read_as_protobuf_c_reads_them(void **)
 {
-    (void)state;
     uint64_t seed = 1;
     size_t n_accepted = 0;
     for (int trial = 0; trial < 20000; trial++) {
@@ -145,20 +139,19 @@ static void damaged_messages_are_read_as_protobuf_c_reads_them(void **state)
         if (unpack(&s, message, size, false) != KILN_GRPC_OK) continue;
         n_accepted++;
         Cuzk__V1__SubmitProofRequest *r =
-            cuzk__v1__submit_proof_request__unpack(NULL, size, message);
+            cuzk__v1__submit_proof_request__unpack(nullptr, size, message);
         assert_non_null(r);
         assert_int_equal(s.request.miner_id, r->miner_id);
         assert_int_equal(s.request.vanilla_proof.size, r->vanilla_proof.len);
         assert_int_equal(s.request.n_vanilla_proofs, r->n_vanilla_proofs);
-        cuzk__v1__submit_proof_request__free_unpacked(r, NULL);
+        cuzk__v1__submit_proof_request__free_unpacked(r, nullptr);
         s.release(s.owner);
     }
     assert_true(n_accepted > 1000);
 }
 
-static void a_flood_of_fields_is_refused(void **state)
+static void a_flood_of_fields_is_refused(void **)
 {
-    (void)state;
     static uint8_t message[1 << 16];
     kiln_submission s;
     for (size_t i = 0; i < sizeof message; i += 2) message[i] = 0x5a;
@@ -170,9 +163,8 @@ static void a_flood_of_fields_is_refused(void **state)
     assert_contains(err.message, "too long");
 }
 
-static void urgency_shows_in_the_first_bytes(void **state)
+static void urgency_shows_in_the_first_bytes(void **)
 {
-    (void)state;
     for (int kind = KILN_POREP; kind <= KILN_WINNING_POST; kind++) {
         for (int priority = 0; priority <= 5; priority++) {
             rig_job job = {"", "wdpost-1000-0-[1 2 3 4 5 6 7 8]", (kiln_kind)kind, priority, 1000};
@@ -197,5 +189,5 @@ int main(void)
         cmocka_unit_test(a_flood_of_fields_is_refused),
         cmocka_unit_test(urgency_shows_in_the_first_bytes),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

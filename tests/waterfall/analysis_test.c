@@ -53,7 +53,7 @@ static kiln_status read_log(kiln_wf_log *log, char *text, size_t size)
 {
     kiln_err err;
     FILE *file = fmemopen(text, size, "r");
-    kiln_status st = kiln_wf_log_read(log, file, "log", &(kiln_wf_selection){0}, &err);
+    kiln_status st = kiln_wf_log_read(log, file, "log", &(kiln_wf_selection){}, &err);
     fclose(file);
     return st;
 }
@@ -62,7 +62,7 @@ static kiln_status read_log(kiln_wf_log *log, char *text, size_t size)
 static void tally(const task *tasks, int card, int ms, int64_t *busy_ms, int64_t *idle_ms)
 {
     bool busy = false, begun = false, making = false;
-    const task *next = NULL;
+    const task *next = nullptr;
     for (const task *t = tasks; t < tasks + N_TASKS; t++) {
         making |= t->witness <= ms && ms < t->ready;
         if (t->worker / 2 != card) continue;
@@ -75,9 +75,8 @@ static void tally(const task *tasks, int card, int ms, int64_t *busy_ms, int64_t
     idle_ms[next->ready <= ms ? KILN_WF_HAND_OVER : making ? KILN_WF_WITNESS : KILN_WF_NO_WORK]++;
 }
 
-static void figures_equal_a_count_of_milliseconds(void **state)
+static void figures_equal_a_count_of_milliseconds(void **)
 {
-    (void)state;
     for (int round = 0; round < 30; round++) {
         task tasks[N_TASKS];
         char text[LOG_BYTES];
@@ -88,7 +87,7 @@ static void figures_equal_a_count_of_milliseconds(void **state)
         assert_int_equal(kiln_wf_analyse(&a, log.runs, &err), KILN_OK);
         assert_int_equal(a.n_cards, N_CARDS);
 
-        int64_t idle_ms[KILN_WF_N_CAUSES] = {0};
+        int64_t idle_ms[KILN_WF_N_CAUSES] = {};
         for (int card = 0; card < N_CARDS; card++) {
             int64_t busy_ms = 0;
             for (int ms = 0; ms < HORIZON_MS; ms++) tally(tasks, card, ms, &busy_ms, idle_ms);
@@ -109,9 +108,8 @@ static void figures_equal_a_count_of_milliseconds(void **state)
     }
 }
 
-static void a_retry_is_not_stretched_back_to_the_failed_attempt(void **state)
+static void a_retry_is_not_stretched_back_to_the_failed_attempt(void **)
 {
-    (void)state;
     char text[] = "TIMELINE,100,GPU_START,a,worker=0,partition=0\n"
                   "TIMELINE,900,GPU_START,a,worker=0,partition=0\n"
                   "TIMELINE,950,GPU_END,a,worker=0,partition=0,gpu_ms=50\n";
@@ -136,9 +134,8 @@ static void draw_every_way(FILE *file, const kiln_wf_run *run)
     kiln_wf_analysis_free(&a);
 }
 
-static void damaged_logs_are_drawn_or_refused(void **state)
+static void damaged_logs_are_drawn_or_refused(void **)
 {
-    (void)state;
     static const char *const splinters[] = {
         ",",
         "\n",
@@ -180,5 +177,5 @@ int main(void)
         cmocka_unit_test(a_retry_is_not_stretched_back_to_the_failed_attempt),
         cmocka_unit_test(damaged_logs_are_drawn_or_refused),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

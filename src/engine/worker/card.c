@@ -44,15 +44,15 @@ static void consider(call *best, call c)
     kiln_backend *be = c.worker->be;
     if (c.key->in_use || !may_interrupt(c.outer, &c)) return;
     if (best->key && !kiln_rank_precedes(rank_of(&c), rank_of(best))) return;
-    if (c.outer && be->ops->can_start && !be->ops->can_start(be, c.work ? c.key->key : NULL))
+    if (c.outer && be->ops->can_start && !be->ops->can_start(be, c.work ? c.key->key : nullptr))
         return;
     *best = c;
 }
 
-/* Its key is NULL if there is nothing to do. */
+/* Its key is null if there is nothing to do. */
 static call choose(kiln_worker *w, call *outer)
 {
-    call best = {0};
+    call best = {};
     kiln_held_key *key;
     kiln_work *work;
     TAILQ_FOREACH (key, &w->keys, link)
@@ -64,10 +64,10 @@ static call choose(kiln_worker *w, call *outer)
     return best;
 }
 
-/* The next batch of `key`, or of any key if that is NULL. */
+/* The next batch of `key`, or of any key if that is null. */
 static kiln_work *next_ready(const kiln_worker *w, const kiln_held_key *key)
 {
-    kiln_work *best = NULL, *work;
+    kiln_work *best = nullptr, *work;
     TAILQ_FOREACH (work, &w->batches, link)
         if (work->ready && (!key || work->key == key) &&
             (!best || kiln_rank_precedes(work->rank, best->rank)))
@@ -75,7 +75,7 @@ static kiln_work *next_ready(const kiln_worker *w, const kiln_held_key *key)
     return best;
 }
 
-/* Tells the daemon what the card is at. `c` may be NULL. */
+/* Tells the daemon what the card is at. `c` may be null. */
 static void show(const kiln_worker *w, const call *c)
 {
     kiln_report report = {.type = KILN_REPORT_CARD};
@@ -115,7 +115,7 @@ static void report_resized(const kiln_worker *w)
 /* While the lock is given up the batch is not ready, so that cancelling leaves its witness be. */
 static void prefetch(kiln_worker *w)
 {
-    kiln_work *next = next_ready(w, NULL);
+    kiln_work *next = next_ready(w, nullptr);
     if (!w->be->ops->prefetch || !next || !next->witness || next->prefetched) return;
     next->ready = false;
     pthread_mutex_unlock(&w->lock);
@@ -167,7 +167,7 @@ static void sum(call *c, const kiln_progress *progress)
     work->done.status = w->be->ops->sum(w->be, work->sums, &work->done.times, c->key->key, &batch,
                                         progress, &work->done.err);
     c->partition = work->range.n;
-    show(w, work->done.status == KILN_OK ? c : NULL);
+    show(w, work->done.status == KILN_OK ? c : nullptr);
     pthread_mutex_lock(&w->lock);
     kiln_work_finish(work);
 }
@@ -212,7 +212,7 @@ static bool has_batches(const kiln_held_key *key)
     kiln_work *work;
     TAILQ_FOREACH (work, &key->worker->batches, link)
         if (work->key == key) break;
-    return work != NULL;
+    return work != nullptr;
 }
 
 static bool unload_one(kiln_worker *w)
@@ -260,7 +260,7 @@ static bool run_next(kiln_worker *w, call *outer)
 void kiln_worker_run_card(kiln_worker *w)
 {
     for (;;) {
-        if (run_next(w, NULL)) continue;
+        if (run_next(w, nullptr)) continue;
         if (w->closing && TAILQ_EMPTY(&w->keys)) return;
         w->card_is_idle = true;
         pthread_cond_wait(&w->changed, &w->lock);

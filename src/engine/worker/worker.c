@@ -83,7 +83,7 @@ static void *take_orders(void *argument)
     TAILQ_FOREACH (work, &w->batches, link) kiln_work_cancel(work);
     pthread_cond_signal(&w->changed);
     pthread_mutex_unlock(&w->lock);
-    return NULL;
+    return nullptr;
 }
 
 static kiln_status open_backend(kiln_worker *w, kiln_card_facts *card, kiln_err *err)
@@ -120,21 +120,21 @@ static void serve(int socket, const kiln_proving *proving, bool own_process)
                      .changed = PTHREAD_COND_INITIALIZER};
     TAILQ_INIT(&w.keys);
     TAILQ_INIT(&w.batches);
-    if (!kiln_link_receive(socket, &w.setup, sizeof w.setup, NULL)) return;
+    if (!kiln_link_receive(socket, &w.setup, sizeof w.setup, nullptr)) return;
     if (own_process) {
         kiln_log_configure(w.setup.config.log_level, w.setup.config.log_format);
         kiln_parallel_set_threads(w.setup.n_threads);
     }
 
     pthread_t reader;
-    kiln_greeting greeting = {0};
+    kiln_greeting greeting = {};
     greeting.status = start(&w, &greeting, &reader, &greeting.err);
     kiln_link_send(socket, &greeting, sizeof greeting, -1, true);
     if (greeting.status == KILN_OK) {
         pthread_mutex_lock(&w.lock);
         kiln_worker_run_card(&w);
         pthread_mutex_unlock(&w.lock);
-        pthread_join(reader, NULL);
+        pthread_join(reader, nullptr);
     }
     kiln_stage_close(&w.witnesses);
     kiln_stage_close(&w.finishing);

@@ -49,20 +49,20 @@ typedef struct {
 /* Reads the JSON envelope and the document inside it. Checks counts, and that values are in the
  * field. KILN_TO_VERIFY leaves out the openings. The caller frees them even after a failure.
  * KILN_EINPUT, also for a non-interactive type; KILN_ENOMEM. */
-KILN_MUST_USE kiln_status kiln_c1_read(kiln_c1 *out, kiln_bytes envelope, kiln_purpose purpose,
+[[nodiscard]] kiln_status kiln_c1_read(kiln_c1 *out, kiln_bytes envelope, kiln_purpose purpose,
                                        kiln_err *err);
 
 /* Writes the envelope, as Curio does for an ordinary sector. The caller frees *out. KILN_ENOMEM. */
-KILN_MUST_USE kiln_status kiln_c1_write(const kiln_c1 *c1, uint8_t **out, size_t *size,
+[[nodiscard]] kiln_status kiln_c1_write(const kiln_c1 *c1, uint8_t **out, size_t *size,
                                         kiln_err *err);
 
 /* Checks that the openings are of the challenged nodes, and that the values which they repeat
  * agree. Paths and labels are left to the witness program. KILN_EINPUT. */
-KILN_MUST_USE kiln_status kiln_c1_check(const kiln_c1 *c1, const kiln_challenges *challenges,
+[[nodiscard]] kiln_status kiln_c1_check(const kiln_c1 *c1, const kiln_challenges *challenges,
                                         kiln_err *err);
 
 /* Makes the C1 output of a sector that was never sealed. The caller frees the openings even after
  * a failure. KILN_EINPUT for a type whose challenges depend on comm_r; KILN_ENOMEM. */
-KILN_MUST_USE kiln_status kiln_c1_invent(kiln_c1 *out, const kiln_proof_type *type,
+[[nodiscard]] kiln_status kiln_c1_invent(kiln_c1 *out, const kiln_proof_type *type,
                                          uint64_t miner_id, uint64_t sector_number, uint64_t seed,
                                          kiln_err *err);

@@ -15,7 +15,7 @@ enum { TICKET, SEED, DATA, LABELS, TREE_C, TREE_R };
 
 typedef struct {
     uint32_t index;
-    const kiln_challenge *challenge; /* NULL for a node that is only a parent */
+    const kiln_challenge *challenge; /* Null for a node that is only a parent */
     kiln_word labels[KILN_SEAL_MAX_LAYERS];
 } opened_node;
 
@@ -69,7 +69,7 @@ static kiln_word label_of(sector *s, const opened_node *node, unsigned layer)
     if (!node->challenge)
         return kiln_random_word(&s->seeds[LABELS], (uint64_t)layer << 32 | node->index);
     kiln_labeling labeling = labeling_of(s, node->challenge, layer);
-    struct __attribute__((packed)) {
+    struct [[gnu::packed]] {
         kiln_word replica_id;
         uint32_t layer;
         uint64_t node;
@@ -172,7 +172,7 @@ kiln_status kiln_c1_invent(kiln_c1 *out, const kiln_proof_type *type, uint64_t m
                          (unsigned)type->number);
     size_t n_openings = (size_t)type->circuit->n_partitions * type->circuit->n_challenges;
     out->openings = calloc(n_openings, sizeof *out->openings);
-    sector *s = out->openings ? calloc(1, sizeof *s) : NULL;
+    sector *s = out->openings ? calloc(1, sizeof *s) : nullptr;
     if (!s) return kiln_fail(err, KILN_ENOMEM, "no memory for a fixture");
     kiln_status st = seal_sector(s, out, miner_id, seed, err);
     kiln_periodic_tree_release(&s->tree_d);

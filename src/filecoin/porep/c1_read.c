@@ -147,7 +147,7 @@ static void read_type(kiln_json value, kiln_proof_type *out)
 static kiln_word read_nonzero(kiln_json value, kiln_word (*read)(kiln_json))
 {
     kiln_word word = read(value);
-    if (kiln_word_equal(&word, &(kiln_word){{0}})) kiln_json_reject(value, "is all zero");
+    if (kiln_word_equal(&word, &(kiln_word){})) kiln_json_reject(value, "is all zero");
     return word;
 }
 
@@ -185,8 +185,8 @@ static kiln_status open_envelope(kiln_json *document, uint64_t *sector_number, k
 
 kiln_status kiln_c1_read(kiln_c1 *out, kiln_bytes envelope, kiln_purpose purpose, kiln_err *err)
 {
-    *out = (kiln_c1){0};
-    kiln_json document = {0};
+    *out = (kiln_c1){};
+    kiln_json document = {};
     kiln_status st = open_envelope(&document, &out->sector_number, envelope, err);
     if (st == KILN_OK) st = read_seal(document, &out->seal, err);
     if (st == KILN_OK && purpose == KILN_TO_PROVE) st = read_openings(document, out, err);

@@ -142,12 +142,12 @@ static void write_document(FILE *file, const kiln_c1 *c1)
     fputc('}', file);
 }
 
-/* NULL if there is no memory. */
+/* Null if there is no memory. */
 static uint8_t *wrap(size_t *size, const kiln_c1 *c1, const char *document, size_t document_bytes)
 {
     enum { ROOM_FOR_KEYS = 128 };
     char *envelope = malloc(kiln_div_up(document_bytes, 3) * 4 + ROOM_FOR_KEYS), *end = envelope;
-    if (!envelope) return NULL;
+    if (!envelope) return nullptr;
     end += sprintf(end, "{\"SectorNum\":%" PRIu64 ",\"Phase1Out\":\"", c1->sector_number);
     end += EVP_EncodeBlock((uint8_t *)end, (const uint8_t *)document, (int)document_bytes);
     end += sprintf(end, "\",\"SectorSize\":%" PRIu64 "}",
@@ -158,8 +158,8 @@ static uint8_t *wrap(size_t *size, const kiln_c1 *c1, const char *document, size
 
 kiln_status kiln_c1_write(const kiln_c1 *c1, uint8_t **out, size_t *size, kiln_err *err)
 {
-    *out = NULL;
-    char *document = NULL;
+    *out = nullptr;
+    char *document = nullptr;
     size_t document_bytes;
     FILE *file = open_memstream(&document, &document_bytes);
     if (file) {

@@ -123,7 +123,7 @@ static void prove_challenge(challenge *c)
     kiln_wire key = labels[c->n_layers - 1];
     kiln_wire replica = kiln_number_of(b, KILN_LC(KILN_PLUS(key), KILN_PLUS(data)));
     kiln_wire r_root = kiln_merkle_root(b, &c->octal, replica, bytes(c->block.r_path));
-    kiln_number_equal(b, r_root, c->sector.comm_r_last, NULL);
+    kiln_number_equal(b, r_root, c->sector.comm_r_last, nullptr);
     open_column(c, labels, c->block.c_path, "the challenged node");
 
     /* Wrong labels spoil both paths, so tree R is blamed only once tree C has vouched for them. */
@@ -133,7 +133,7 @@ static void prove_challenge(challenge *c)
 kiln_status kiln_porep_compile(kiln_circuit **out, const kiln_porep_shape *shape, kiln_err *err)
 {
     assert(shape->n_layers >= 2 && shape->n_layers <= MAX_LAYERS);
-    *out = NULL;
+    *out = nullptr;
     kiln_builder *b;
     KILN_TRY(kiln_builder_open(&b, err));
     kiln_builder_segment(b, 1, bytes(KILN_POREP_HEAD_WORDS));

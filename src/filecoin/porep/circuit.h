@@ -68,5 +68,5 @@ static inline kiln_porep_block kiln_porep_block_of(const kiln_porep_shape *s)
 /* Segment 0 is the prologue, and copy k of segment 1 is challenge k. The program's checks are
  * labelled as clauses for a message, such as "the tree C path of DRG parent 3 does not lead to
  * comm_c". */
-KILN_MUST_USE kiln_status kiln_porep_compile(kiln_circuit **out, const kiln_porep_shape *shape,
+[[nodiscard]] kiln_status kiln_porep_compile(kiln_circuit **out, const kiln_porep_shape *shape,
                                              kiln_err *err);

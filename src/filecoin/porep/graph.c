@@ -42,7 +42,7 @@ static void drg_parents(const kiln_graph *graph, uint32_t *out, uint32_t node)
         uint64_t pairs[N_SAMPLED][2];
     } random;
     for (uint32_t i = 0; i < 2; i++)
-        kiln_chacha_block(random.blocks[i], &key, (const uint8_t[12]){0}, i, 8);
+        kiln_chacha_block(random.blocks[i], &key, (const uint8_t[12]){}, i, 8);
 
     out[graph->v1 ? N_SAMPLED : 0] = node - 1;
     uint32_t *sampled = graph->v1 ? out : out + 1;

@@ -99,10 +99,9 @@ static kiln_status decode(kiln_statement *out, const kiln_request *request, kiln
     return st;
 }
 
-static void name_copy(char *out, size_t size, const kiln_statement *statement, uint32_t partition,
+static void name_copy(char *out, size_t size, const kiln_statement *, uint32_t partition,
                       uint32_t segment, uint32_t copy)
 {
-    (void)statement;
     if (segment == 0)
         snprintf(out, size, "partition %u", partition);
     else

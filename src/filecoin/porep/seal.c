@@ -31,7 +31,7 @@ const char *const kiln_challenge_part_names[KILN_CHALLENGE_INPUTS] = {
 /* The miner's id as LEB128. */
 static kiln_word prover_id(uint64_t miner_id)
 {
-    kiln_word id = {{0}};
+    kiln_word id = {};
     for (uint8_t *byte = id.bytes; miner_id; miner_id >>= 7)
         *byte++ = (uint8_t)((miner_id & 0x7f) | (miner_id > 0x7f ? 0x80 : 0));
     return id;

@@ -12,8 +12,8 @@
 #define MAX_NAME_BYTES (sizeof ", 18446744073709551615")
 #define MAX_CAUSE_BYTES 1024
 
-_Static_assert(sizeof(kiln_err) >= KILN_POST_MAX_ENTRIES * MAX_NAME_BYTES + MAX_CAUSE_BYTES,
-               "a message has room for every sector");
+static_assert(sizeof(kiln_err) >= KILN_POST_MAX_ENTRIES * MAX_NAME_BYTES + MAX_CAUSE_BYTES,
+              "a message has room for every sector");
 
 void kiln_bad_sectors_start(kiln_bad_sectors *bad, size_t n_entries, kiln_err *err)
 {
@@ -27,7 +27,7 @@ void kiln_bad_sectors_note(kiln_bad_sectors *bad, size_t entry, const uint64_t *
                            const kiln_err *cause)
 {
     bad->entries[entry].is_bad = true;
-    bad->entries[entry].has_number = number != NULL;
+    bad->entries[entry].has_number = number != nullptr;
     if (number) bad->entries[entry].number = *number;
     kiln_first_error_report(&bad->first, entry, KILN_EINPUT, cause);
 }
@@ -40,7 +40,7 @@ typedef struct {
     _Atomic bool out_of_memory;
 } search;
 
-/* `faults` has a label or NULL for each of the entry's copies. */
+/* `faults` has a label or null for each of the entry's copies. */
 static void note_fault(search *s, size_t entry, const char *const *faults)
 {
     size_t copy = 0;

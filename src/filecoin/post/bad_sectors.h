@@ -18,16 +18,16 @@ typedef struct {
 /* The message will go to `err`. */
 void kiln_bad_sectors_start(kiln_bad_sectors *bad, size_t n_entries, kiln_err *err);
 
-/* Threads may note different entries at once. `number` may be NULL. */
+/* Threads may note different entries at once. `number` may be null. */
 void kiln_bad_sectors_note(kiln_bad_sectors *bad, size_t entry, const uint64_t *number,
                            const kiln_err *cause);
 
 /* Runs the witness program on the entries that are not yet known to be bad, and notes those that
  * fail. `data` is the statement's. KILN_ENOMEM. */
-KILN_MUST_USE kiln_status kiln_bad_sectors_find(kiln_bad_sectors *bad,
+[[nodiscard]] kiln_status kiln_bad_sectors_find(kiln_bad_sectors *bad,
                                                 const kiln_circuit_type *type,
                                                 const kiln_circuit *circuit, const uint8_t *data);
 
 /* KILN_OK if none was noted. Otherwise KILN_EINPUT, with the first one's cause and then a list:
  * "sector 7: CAUSE; 3 of 2349 sectors are bad: 7, 8, 212". */
-KILN_MUST_USE kiln_status kiln_bad_sectors_finish(kiln_bad_sectors *bad);
+[[nodiscard]] kiln_status kiln_bad_sectors_finish(kiln_bad_sectors *bad);

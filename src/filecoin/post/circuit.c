@@ -28,7 +28,7 @@ kiln_status kiln_post_compile(kiln_circuit **out, const kiln_circuit_type *type,
 {
     kiln_tree_shape tree = kiln_replica_tree_shape(type->size);
     kiln_merkle_shape octal = {kiln_poseidon_node, type->size->lg_nodes, 3};
-    *out = NULL;
+    *out = nullptr;
     kiln_builder *b;
     KILN_TRY(kiln_builder_open(&b, err));
     kiln_builder_segment(b, type->n_sectors,

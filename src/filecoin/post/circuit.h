@@ -21,5 +21,5 @@ static inline size_t kiln_post_leaf_word(const kiln_tree_shape *tree, unsigned c
 }
 
 /* A copy's public inputs are comm_r, then the index of each challenged leaf. */
-KILN_MUST_USE kiln_status kiln_post_compile(kiln_circuit **out, const kiln_circuit_type *type,
+[[nodiscard]] kiln_status kiln_post_compile(kiln_circuit **out, const kiln_circuit_type *type,
                                             kiln_err *err);

@@ -122,7 +122,7 @@ static void decode_entries(void *context, size_t begin, size_t end)
     for (size_t i = begin; i < end; i++) {
         if (decode_entry(d, &entry, i, &cause) == KILN_OK) continue;
         bool has_number = d->request->vanilla_proofs[i].size >= sizeof entry.sector_number;
-        kiln_bad_sectors_note(&d->bad, i, has_number ? &entry.sector_number : NULL, &cause);
+        kiln_bad_sectors_note(&d->bad, i, has_number ? &entry.sector_number : nullptr, &cause);
     }
 }
 

@@ -19,7 +19,7 @@ void kiln_post_entry_write_public(uint8_t out[KILN_POST_PUBLIC_BYTES], uint64_t 
 /* Checks the entry's shape, and that its values are in the field. KILN_TO_VERIFY reads only the
  * public part. The sector's number is set whenever the entry is long enough to hold it.
  * KILN_EINPUT. */
-KILN_MUST_USE kiln_status kiln_post_entry_read(kiln_post_entry *out, kiln_bytes bytes,
+[[nodiscard]] kiln_status kiln_post_entry_read(kiln_post_entry *out, kiln_bytes bytes,
                                                const kiln_circuit_type *type, kiln_purpose purpose,
                                                kiln_err *err);
 

@@ -72,7 +72,7 @@ static void invent_sectors(void *context, size_t begin, size_t end)
 static partition plan(const kiln_proof_type *type, uint64_t seed, uint32_t partition_index,
                       kiln_err *err)
 {
-    kiln_word origin = kiln_word_from_u64(seed), zero = {{0}};
+    kiln_word origin = kiln_word_from_u64(seed), zero = {};
     partition p = {.draw = {*type, kiln_random_word(&zero, 0), partition_index},
                    .seed = kiln_random_word(&origin, type->number),
                    .entry_bytes = kiln_post_entry_bytes(type->circuit),
@@ -87,7 +87,7 @@ static partition plan(const kiln_proof_type *type, uint64_t seed, uint32_t parti
 kiln_status kiln_post_fixture_make(kiln_fixture *out, const kiln_proof_type *type, uint64_t seed,
                                    uint32_t n_sectors, uint32_t partition_index, kiln_err *err)
 {
-    *out = (kiln_fixture){0};
+    *out = (kiln_fixture){};
     unsigned room = kiln_post_max_entries(type->circuit);
     if (n_sectors > room)
         return kiln_fail(err, KILN_EINPUT, "too many sectors: %u, but %s has room for %u",

@@ -25,17 +25,15 @@ static kiln_status check(const kiln_statement *statement, const kiln_circuit *ci
     return kiln_bad_sectors_finish(&bad);
 }
 
-static void name_copy(char *out, size_t size, const kiln_statement *statement, uint32_t partition,
-                      uint32_t segment, uint32_t copy)
+static void name_copy(char *out, size_t size, const kiln_statement *statement, uint32_t, uint32_t,
+                      uint32_t copy)
 {
-    (void)partition, (void)segment;
     bool is_entry = kiln_post_entry_copies(statement->type.circuit) == 1;
     snprintf(out, size, "%s %u", is_entry ? "entry" : "challenge", copy);
 }
 
-static const char *name_input(uint32_t segment, uint32_t input)
+static const char *name_input(uint32_t, uint32_t input)
 {
-    (void)segment;
     return input == 0 ? "comm_r" : "a challenged leaf";
 }
 

@@ -99,7 +99,7 @@ static void head_segment(compiler *c)
 static kiln_source apex_segments(const compiler *c)
 {
     kiln_builder *b = c->builder;
-    kiln_source nodes[KILN_UPDATE_MAX_APEX_LEAVES] = {0};
+    kiln_source nodes[KILN_UPDATE_MAX_APEX_LEAVES] = {};
     uint32_t n = 1U << c->shape.lg_apex_leaves;
     for (uint32_t i = 0; i < n; i++)
         nodes[i] = (kiln_source){HEAD_SEGMENT, 0, c->head.apex_leaves[i]};
@@ -140,7 +140,7 @@ static void draw_digest(kiln_builder *b, kiln_bit bits[KILN_FR_BITS], kiln_wire 
     kiln_wire digest = draw(b, seed, number);
     kiln_bits_new(b, bits, KILN_FR_BITS);
     kiln_op_unpack(b, bits[0], digest);
-    kiln_number_equal_bits(b, digest, bits, KILN_FR_BITS, NULL);
+    kiln_number_equal_bits(b, digest, bits, KILN_FR_BITS, nullptr);
 }
 
 static void draw_segment(compiler *c, kiln_source apex_root)
@@ -227,7 +227,7 @@ static void challenge_segment(const compiler *c)
     kiln_number_equal(b, follow_path(c, KILN_UPDATE_OLD, old_leaf, node), old_root,
                       "the old replica's path does not lead to the root in comm_r_old");
     kiln_wire new_end = follow_path(c, KILN_UPDATE_NEW, new_leaf, node);
-    kiln_number_equal(b, new_end, new_root, NULL);
+    kiln_number_equal(b, new_end, new_root, nullptr);
     kiln_wire apex_leaf = select_apex_leaf(c, node);
     kiln_number_equal(b, follow_path(c, KILN_UPDATE_DATA, data_leaf, node), apex_leaf,
                       "the data's path does not lead to its apex leaf");
@@ -243,7 +243,7 @@ static void challenge_segment(const compiler *c)
 
 kiln_status kiln_snap_compile(kiln_circuit **out, const kiln_circuit_type *type, kiln_err *err)
 {
-    *out = NULL;
+    *out = nullptr;
     compiler c = {.shape = kiln_update_shape_of(type)};
     c.layout = kiln_snap_layout_of(&c.shape);
     KILN_TRY(kiln_builder_open(&c.builder, err));

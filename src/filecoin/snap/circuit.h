@@ -29,5 +29,5 @@ kiln_snap_layout kiln_snap_layout_of(const kiln_update_shape *shape);
 
 /* The program's checks are labelled as clauses for a message, such as "the old replica's path does
  * not lead to the root in comm_r_old". */
-KILN_MUST_USE kiln_status kiln_snap_compile(kiln_circuit **out, const kiln_circuit_type *type,
+[[nodiscard]] kiln_status kiln_snap_compile(kiln_circuit **out, const kiln_circuit_type *type,
                                             kiln_err *err);

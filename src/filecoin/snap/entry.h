@@ -12,7 +12,7 @@ typedef struct {
 } kiln_snap_entry;
 
 /* KILN_EINPUT unless the bytes are exactly one entry of that shape, all of it in the field. */
-KILN_MUST_USE kiln_status kiln_snap_entry_read(kiln_snap_entry *out, kiln_bytes bytes,
+[[nodiscard]] kiln_status kiln_snap_entry_read(kiln_snap_entry *out, kiln_bytes bytes,
                                                const kiln_update_shape *shape, kiln_err *err);
 
 /* `out` has room for kiln_snap_entry_bytes(). */
@@ -22,6 +22,6 @@ size_t kiln_snap_entry_bytes(const kiln_update_shape *shape);
 
 /* Checks what the circuit would not see, or could not explain: that the entry is about this update
  * and this partition, and agrees with itself. KILN_EINPUT names the partition and the challenge. */
-KILN_MUST_USE kiln_status kiln_snap_entry_check(const kiln_snap_entry *entry,
+[[nodiscard]] kiln_status kiln_snap_entry_check(const kiln_snap_entry *entry,
                                                 const kiln_update *update, uint32_t partition,
                                                 kiln_err *err);

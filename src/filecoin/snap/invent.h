@@ -16,7 +16,7 @@ typedef struct {
 
 /* The same type and seed give the same sector. The caller releases *out even after a failure.
  * KILN_ENOMEM. */
-KILN_MUST_USE kiln_status kiln_snap_sector_invent(kiln_snap_sector *out,
+[[nodiscard]] kiln_status kiln_snap_sector_invent(kiln_snap_sector *out,
                                                   const kiln_circuit_type *type, uint64_t seed,
                                                   kiln_err *err);
 void kiln_snap_sector_release(kiln_snap_sector *sector);

@@ -33,7 +33,7 @@ static kiln_status cpu_key_load(kiln_backend *be, kiln_key **out, const kiln_par
 {
     cpu_backend *cpu = (cpu_backend *)be;
     kiln_cpu_key *key;
-    *out = NULL;
+    *out = nullptr;
     KILN_TRY(kiln_cpu_key_load(&key, params, cpu->free_bytes, progress, err));
     cpu->free_bytes -= key->base.resident_bytes;
     *out = &key->base;
@@ -46,16 +46,15 @@ static void cpu_key_free(kiln_backend *be, kiln_key *key)
     kiln_cpu_key_free((kiln_cpu_key *)key);
 }
 
-static kiln_status cpu_sum(kiln_backend *be, kiln_sums *out, kiln_stage_times *times, kiln_key *key,
+static kiln_status cpu_sum(kiln_backend *, kiln_sums *out, kiln_stage_times *times, kiln_key *key,
                            const kiln_batch *batch, const kiln_progress *progress, kiln_err *err)
 {
-    (void)be;
     const kiln_witness *witness = batch->witness;
     assert(witness);
     kiln_cpu_key *points = (kiln_cpu_key *)key;
-    kiln_point a[KILN_MAX_PARTITIONS] = {0}, b[KILN_MAX_PARTITIONS] = {0};
-    kiln_point c[KILN_MAX_PARTITIONS] = {0};
-    kiln_stage_times spent = {0};
+    kiln_point a[KILN_MAX_PARTITIONS] = {}, b[KILN_MAX_PARTITIONS] = {};
+    kiln_point c[KILN_MAX_PARTITIONS] = {};
+    kiln_stage_times spent = {};
     KILN_TRY(kiln_cpu_sum_variables(c, &spent, points, KILN_QUERY_L, witness, progress, err));
     KILN_TRY(kiln_cpu_sum_variables(a, &spent, points, KILN_QUERY_A, witness, progress, err));
     KILN_TRY(kiln_cpu_sum_variables(b, &spent, points, KILN_QUERY_B2, witness, progress, err));
@@ -72,22 +71,20 @@ static kiln_status cpu_multiply_generator(kiln_backend *be, uint8_t *out, kiln_g
     return kiln_cpu_table_multiply(&((cpu_backend *)be)->tables[group], out, scalars, n, err);
 }
 
-static kiln_status cpu_msm(kiln_backend *be, void *out, double *seconds, kiln_group group,
+static kiln_status cpu_msm(kiln_backend *, void *out, double *seconds, kiln_group group,
                            const void *bases, const kiln_fr *scalars, size_t n, kiln_err *err)
 {
-    (void)be;
     double began = kiln_clock_s();
-    kiln_point sum = {0};
+    kiln_point sum = {};
     KILN_TRY(kiln_msm_sum(group, &sum, bases, scalars, n, err));
     memcpy(out, &sum, group == KILN_G1 ? sizeof sum.g1 : sizeof sum.g2);
     *seconds = kiln_clock_s() - began;
     return KILN_OK;
 }
 
-static kiln_status cpu_ntt(kiln_backend *be, kiln_fr *values, double *seconds, unsigned lg_n,
+static kiln_status cpu_ntt(kiln_backend *, kiln_fr *values, double *seconds, unsigned lg_n,
                            bool inverse, kiln_err *err)
 {
-    (void)be;
     kiln_cpu_ntt ntt;
     KILN_TRY(kiln_cpu_ntt_init(&ntt, lg_n, err));
     double began = kiln_clock_s();
@@ -113,7 +110,7 @@ static const kiln_backend_ops OPS = {
 
 kiln_status kiln_cpu_open(kiln_backend **out, const kiln_backend_options *options, kiln_err *err)
 {
-    *out = NULL;
+    *out = nullptr;
     cpu_backend *cpu = malloc(sizeof *cpu);
     if (!cpu) return kiln_fail(err, KILN_ENOMEM, "no memory for the CPU back end");
     *cpu = (cpu_backend){

@@ -37,9 +37,8 @@ static unsigned best_window_bits(const kiln_cpu_table *table, size_t n)
     return best;
 }
 
-static void fill_window(void *context, size_t w, size_t next)
+static void fill_window(void *context, size_t w, size_t)
 {
-    (void)next;
     const kiln_cpu_table *table = context;
     kiln_buckets *multiples = table->windows[w];
     kiln_point unit = kiln_point_generator(table->group);

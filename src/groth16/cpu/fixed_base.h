@@ -13,7 +13,7 @@ typedef struct {
 
 /* Writes scalars[i] times the generator as key files encode it. First builds a table, or a wider
  * one, if this call repays it. The widest takes 95 MB in G1 and twice that in G2. */
-KILN_MUST_USE kiln_status kiln_cpu_table_multiply(kiln_cpu_table *table, uint8_t *out,
+[[nodiscard]] kiln_status kiln_cpu_table_multiply(kiln_cpu_table *table, uint8_t *out,
                                                   const kiln_fr *scalars, size_t n, kiln_err *err);
 
 /* Makes the table empty. */

@@ -55,7 +55,7 @@ kiln_status kiln_cpu_key_load(kiln_cpu_key **out, const kiln_params *params, uin
     kiln_status st = key->chunk ? read_resident(key, progress, err) : no_memory(params, err);
     if (st != KILN_OK) {
         kiln_cpu_key_free(key);
-        *out = NULL;
+        *out = nullptr;
     }
     return st;
 }

@@ -14,13 +14,13 @@ typedef struct {
 } kiln_cpu_key;
 
 /* Keeps at most `limit_bytes` of points. The caller frees *out. */
-KILN_MUST_USE kiln_status kiln_cpu_key_load(kiln_cpu_key **out, const kiln_params *params,
+[[nodiscard]] kiln_status kiln_cpu_key_load(kiln_cpu_key **out, const kiln_params *params,
                                             uint64_t limit_bytes, const kiln_progress *progress,
                                             kiln_err *err);
-void kiln_cpu_key_free(kiln_cpu_key *key); /* NULL is allowed */
+void kiln_cpu_key_free(kiln_cpu_key *key); /* Null is allowed */
 
 /* Sets *points to the affine points [first, first + n) of an array. They last until the next call.
  * Fails as kiln_array_read_points() does. */
-KILN_MUST_USE kiln_status kiln_cpu_key_chunk(kiln_cpu_key *key, const void **points,
+[[nodiscard]] kiln_status kiln_cpu_key_chunk(kiln_cpu_key *key, const void **points,
                                              kiln_query query, size_t first, size_t n,
                                              kiln_err *err);

@@ -53,7 +53,7 @@ kiln_status kiln_cpu_ntt_init(kiln_cpu_ntt *ntt, unsigned lg_n, kiln_err *err)
 void kiln_cpu_ntt_release(kiln_cpu_ntt *ntt)
 {
     free(ntt->twiddles);
-    ntt->twiddles = NULL;
+    ntt->twiddles = nullptr;
 }
 
 /* At the start of a pass, each block is a matrix of 2^levels rows of `stride` elements. The pass
@@ -65,9 +65,8 @@ typedef struct {
     size_t stride, width;
 } pass;
 
-static void transform_tile(void *context, size_t tile, size_t next)
+static void transform_tile(void *context, size_t tile, size_t)
 {
-    (void)next;
     const pass *p = context;
     size_t block = tile * p->width / p->stride, column = tile * p->width % p->stride;
     for (unsigned level = 0; level < p->levels; level++) {

@@ -12,7 +12,7 @@ typedef struct {
     kiln_fr *twiddles;
 } kiln_cpu_ntt;
 
-KILN_MUST_USE kiln_status kiln_cpu_ntt_init(kiln_cpu_ntt *ntt, unsigned lg_n, kiln_err *err);
+[[nodiscard]] kiln_status kiln_cpu_ntt_init(kiln_cpu_ntt *ntt, unsigned lg_n, kiln_err *err);
 void kiln_cpu_ntt_release(kiln_cpu_ntt *ntt);
 
 /* Coefficients to values, in place and in natural order. */

@@ -60,10 +60,9 @@ static void store(void *context, size_t begin, size_t end)
     }
 }
 
-kiln_status kiln_cpu_transform_points(kiln_backend *be, uint8_t *points, const kiln_fr *factors,
+kiln_status kiln_cpu_transform_points(kiln_backend *, uint8_t *points, const kiln_fr *factors,
                                       unsigned lg_height, size_t width, bool inverse, kiln_err *err)
 {
-    (void)be;
     const size_t n = width << lg_height;
     kiln_point *both = calloc(2 * n + 1, sizeof *both);
     if (!both) return kiln_fail(err, KILN_ENOMEM, "no memory to transform %zu points", n);

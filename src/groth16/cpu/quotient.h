@@ -5,6 +5,6 @@
 
 /* Adds partition p's sum to sums[p], and the time it all took to *times. Takes 112 bytes for each
  * point of the domain while it runs, or 144 with a prepared key. */
-KILN_MUST_USE kiln_status kiln_cpu_sum_quotients(kiln_point *sums, kiln_stage_times *times,
+[[nodiscard]] kiln_status kiln_cpu_sum_quotients(kiln_point *sums, kiln_stage_times *times,
                                                  kiln_cpu_key *key, const kiln_witness *witness,
                                                  const kiln_progress *progress, kiln_err *err);

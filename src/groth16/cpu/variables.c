@@ -16,7 +16,7 @@
 typedef struct {
     kiln_group group;
     const kiln_witness *witness;
-    const kiln_density *density; /* the variables that have a point, or NULL for all */
+    const kiln_density *density; /* the variables that have a point, or null for all */
 
     /* A set for each slice of a chunk: a bucket for each pattern, then one for each partition. */
     kiln_buckets **patterns;
@@ -101,9 +101,8 @@ static void add_bits(void *context, size_t slice, size_t next)
 
 /* The upper half of the patterns sums to the last partition's share. Added onto the lower half, it
  * leaves the same problem with one partition fewer. */
-static void fold_patterns(void *context, size_t slice, size_t next)
+static void fold_patterns(void *context, size_t slice, size_t)
 {
-    (void)next;
     const pass *p = context;
     kiln_buckets *buckets = p->patterns[slice];
     size_t n_patterns = (size_t)1 << p->witness->n_partitions;

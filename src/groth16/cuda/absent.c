@@ -1,9 +1,8 @@
 /* Stands in for the CUDA back end in a build without the CUDA compiler. */
 #include "groth16/backend.h"
 
-kiln_status kiln_cuda_open(kiln_backend **out, const kiln_backend_options *options, kiln_err *err)
+kiln_status kiln_cuda_open(kiln_backend **out, const kiln_backend_options *, kiln_err *err)
 {
-    (void)options;
-    *out = NULL;
+    *out = nullptr;
     return kiln_fail(err, KILN_EDEVICE, "this build of kiln has no CUDA back end");
 }

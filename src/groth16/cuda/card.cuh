@@ -78,7 +78,7 @@ kiln_status card_key_pin(kiln_backend *be, kiln_key *key, uint64_t max_bytes,
 void card_key_free(kiln_backend *be, kiln_key *base);
 
 /* Takes up room that a freed key has left. */
-KILN_MUST_USE kiln_status key_make_ready(Card *card, CardKey *key, const kiln_progress *progress,
+[[nodiscard]] kiln_status key_make_ready(Card *card, CardKey *key, const kiln_progress *progress,
                                          kiln_err *err);
 
 /* batch.cu, witness.cu */

@@ -32,7 +32,7 @@ struct CardCircuit {
 };
 
 /* Describes the circuit and says how large circuit->block must be for circuit_upload(). */
-KILN_MUST_USE kiln_status circuit_open(const Device *dev, CardCircuit *circuit, size_t *bytes,
+[[nodiscard]] kiln_status circuit_open(const Device *dev, CardCircuit *circuit, size_t *bytes,
                                        const kiln_circuit *host, kiln_err *err);
 void circuit_upload(Device *dev, Uploader *up, CardCircuit *circuit);
 void circuit_close(Device *dev, CardCircuit *circuit);

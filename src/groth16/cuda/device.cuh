@@ -39,7 +39,7 @@ struct Device {
     bool step_begun;
 };
 
-KILN_MUST_USE kiln_status device_open(Device *dev, const kiln_backend_options *options,
+[[nodiscard]] kiln_status device_open(Device *dev, const kiln_backend_options *options,
                                       const kiln_cuda_tuning *tuning, kiln_err *err);
 void device_close(Device *dev);
 
@@ -51,14 +51,14 @@ inline void device_note(Device *dev, cudaError_t error)
     if (dev->error == cudaSuccess) dev->error = error;
 }
 
-KILN_MUST_USE kiln_status device_status(const Device *dev, kiln_err *err);
+[[nodiscard]] kiln_status device_status(const Device *dev, kiln_err *err);
 
 /* Bytes that may still be allocated. */
 uint64_t device_room(Device *dev);
 
 /* Grows `block` to at least `bytes`. Its content is lost. Allocation stalls every stream, so it
  * happens when a key is loaded and not while proving. */
-KILN_MUST_USE kiln_status device_reserve(Device *dev, Block *block, size_t bytes, kiln_err *err);
+[[nodiscard]] kiln_status device_reserve(Device *dev, Block *block, size_t bytes, kiln_err *err);
 void device_free(Device *dev, Block *block);
 
 /* Queues a copy in either direction. The host's side is in use until device_wait(). */
@@ -69,8 +69,8 @@ void device_zero(Device *dev, void *memory, size_t bytes);
 void device_begin_step(Device *dev);
 
 /* Ends the step, if one has begun, and waits for the step before it. Once it has run, its time is
- * added to *busy_s, and the time since the step before to *idle_s. Either may be NULL. */
-KILN_MUST_USE kiln_status device_end_step(Device *dev, double *busy_s, double *idle_s,
+ * added to *busy_s, and the time since the step before to *idle_s. Either may be null. */
+[[nodiscard]] kiln_status device_end_step(Device *dev, double *busy_s, double *idle_s,
                                           kiln_err *err);
 
 /* Ends the step, untimed, and waits for all queued work. */
@@ -91,7 +91,7 @@ struct Carver {
 
 /* Runs `carve` to measure, grows `block` to fit, and runs it again on the block. */
 template <typename Carve>
-KILN_MUST_USE kiln_status device_carve(Device *dev, Block *block, kiln_err *err, Carve carve)
+[[nodiscard]] kiln_status device_carve(Device *dev, Block *block, kiln_err *err, Carve carve)
 {
     Carver memory = {};
     carve(&memory);

@@ -4,6 +4,6 @@
 #include "groth16/cuda/upload.cuh"
 
 /* As kiln_backend_ops.multiply_generator. The first call fills the group's `table`. */
-KILN_MUST_USE kiln_status generator_multiply(Device *dev, Uploader *up, Block *table, uint8_t *out,
+[[nodiscard]] kiln_status generator_multiply(Device *dev, Uploader *up, Block *table, uint8_t *out,
                                              kiln_group group, const kiln_fr *scalars, size_t n,
                                              kiln_err *err);

@@ -8,7 +8,7 @@
 
 void ntt_forward(Device *dev, const Roots &roots, Fr *x, unsigned lg_n);
 
-/* Transforms x, or x times `factors` element by element if that is not NULL. */
+/* Transforms x, or x times `factors` element by element if that is not null. */
 void ntt_inverse(Device *dev, const Roots &roots, Fr *x, const Fr *factors, unsigned lg_n);
 
 /* What a polynomial's values on the domain can be turned into. */
@@ -33,7 +33,7 @@ void ntt_bit_reverse(Device *dev, Fr *x, unsigned lg_n);
 /* x[i] *= factor. */
 void scale_scalars(Device *dev, Fr *x, size_t n, Fr factor);
 
-KILN_MUST_USE inline kiln_status ntt_check_size(unsigned lg_n, kiln_err *err)
+[[nodiscard]] inline kiln_status ntt_check_size(unsigned lg_n, kiln_err *err)
 {
     if (lg_n <= NTT_MAX_LG) return KILN_OK;
     return kiln_fail(err, KILN_EINPUT, "a domain of 2^%u is past the card's limit of 2^%u", lg_n,

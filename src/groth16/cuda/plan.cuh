@@ -10,7 +10,7 @@ struct KeptPlan {
     size_t bytes;
 };
 
-/* Also lays out `lanes`, one for each segment and holding no copies yet, unless that is NULL. */
+/* Also lays out `lanes`, one for each segment and holding no copies yet, unless that is null. */
 KeptPlan plan_kept(const Device *dev, const CardKey *key, CardLanes *lanes, uint8_t *base,
                    uint32_t n_partitions);
 

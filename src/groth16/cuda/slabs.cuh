@@ -31,13 +31,13 @@ struct Pause {
     uint64_t done, total;
 };
 
-KILN_MUST_USE inline kiln_status pause_for(const Pause &pause, kiln_err *err)
+[[nodiscard]] inline kiln_status pause_for(const Pause &pause, kiln_err *err)
 {
     return kiln_progress_step(pause.progress, pause.stage, pause.done, pause.total, err);
 }
 
 /* At first every slab streams. */
-KILN_MUST_USE kiln_status source_open(Device *dev, KeySource *source, kiln_key *key,
+[[nodiscard]] kiln_status source_open(Device *dev, KeySource *source, kiln_key *key,
                                       size_t slab_bytes, kiln_err *err);
 void source_close(Device *dev, KeySource *source);
 
@@ -45,18 +45,18 @@ void source_close(Device *dev, KeySource *source);
 const Slab &source_slab(const KeySource &source, kiln_query query, uint32_t point);
 
 /* Queues the arrival of affine points [first, first + n), all of one slab, at `to`. */
-KILN_MUST_USE kiln_status source_fetch(Device *dev, Uploader *up, const KeySource &source,
+[[nodiscard]] kiln_status source_fetch(Device *dev, Uploader *up, const KeySource &source,
                                        uint8_t *to, kiln_query query, uint32_t first, uint32_t n,
                                        const Pause &pause, kiln_err *err);
 
 /* Once the card has caught up: KILN_EPARAMS if a point fetched since the last check was damaged. */
-KILN_MUST_USE kiln_status source_check(KeySource *source, kiln_err *err);
+[[nodiscard]] kiln_status source_check(KeySource *source, kiln_err *err);
 
-KILN_MUST_USE kiln_status slab_load(Device *dev, Uploader *up, KeySource *source, Slab *slab,
+[[nodiscard]] kiln_status slab_load(Device *dev, Uploader *up, KeySource *source, Slab *slab,
                                     const Pause &pause, kiln_err *err);
 void slab_evict(Device *dev, KeySource *source, Slab *slab);
 
 /* Leaves the slab as it was if the system will not pin its pages. */
-KILN_MUST_USE kiln_status slab_pin(KeySource *source, Slab *slab, const Pause &pause,
+[[nodiscard]] kiln_status slab_pin(KeySource *source, Slab *slab, const Pause &pause,
                                    kiln_err *err);
 void slab_unpin(KeySource *source, Slab *slab);

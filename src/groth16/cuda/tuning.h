@@ -23,6 +23,6 @@ static const kiln_cuda_tuning KILN_CUDA_TUNING = {.lg_chunk = 24,
                                                   .affine_entries = 256,
                                                   .calibrates = true};
 
-KILN_MUST_USE kiln_status kiln_cuda_open_tuned(kiln_backend **out,
+[[nodiscard]] kiln_status kiln_cuda_open_tuned(kiln_backend **out,
                                                const kiln_backend_options *options,
                                                const kiln_cuda_tuning *tuning, kiln_err *err);

@@ -21,6 +21,6 @@ void uploader_close(Uploader *up);
 /* Kernels queued after these calls see the data. No queued kernel may be using `to`. */
 void upload_memory(Device *dev, Uploader *up, void *to, const void *from, size_t bytes);
 void upload_pinned(Device *dev, Uploader *up, void *to, const void *from, size_t bytes);
-KILN_MUST_USE kiln_status upload_points(Device *dev, Uploader *up, void *to,
+[[nodiscard]] kiln_status upload_points(Device *dev, Uploader *up, void *to,
                                         const kiln_params *params, kiln_query query, size_t first,
                                         size_t n, kiln_err *err);

@@ -95,7 +95,7 @@ static kiln_status add_values(Batch *batch, const VariablePass &pass, uint32_t s
     return KILN_OK;
 }
 
-/* The longest chunk from `begin`, up to `end`, whose points are in one slab. *bases is NULL if it
+/* The longest chunk from `begin`, up to `end`, whose points are in one slab. *bases is null if it
  * has none. */
 static kiln_status next_chunk(Batch *batch, Chunk *chunk, const void **bases, kiln_query query,
                               uint32_t s, uint32_t begin, uint32_t end)

@@ -48,9 +48,8 @@ static kiln_status find_row_scalars(maker *m, kiln_err *err)
 }
 
 static kiln_status keep_l(void *context, kiln_var first, size_t n, kiln_fr *const values[3],
-                          kiln_err *err)
+                          kiln_err *)
 {
-    (void)err;
     const maker *m = context;
     if (!(first & KILN_VAR_AUX)) return KILN_OK;
     kiln_trapdoor_combine(&m->trapdoor, values, n, m->trapdoor.delta);
@@ -71,9 +70,8 @@ static void fold_range(void *context, size_t begin, size_t end)
 }
 
 static kiln_status fold(void *context, kiln_var first, size_t n, kiln_fr *const values[3],
-                        kiln_err *err)
+                        kiln_err *)
 {
-    (void)err;
     const maker *m = context;
     kiln_fr *out = (first & KILN_VAR_AUX ? m->l : m->inputs) + (first & ~KILN_VAR_AUX);
     kiln_parallel_for(n, GRAIN, fold_range, &(folding){out, values[KILN_B], values[KILN_C]});

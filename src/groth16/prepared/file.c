@@ -13,7 +13,7 @@
 #define VERSION 1
 #define PIECE_BYTES ((size_t)16 << 20)
 
-_Static_assert(sizeof(kiln_prepared_header) == 128, "the header has no padding");
+static_assert(sizeof(kiln_prepared_header) == 128, "the header has no padding");
 
 kiln_prepared_layout kiln_prepared_layout_of(const kiln_params *source)
 {
@@ -51,7 +51,7 @@ kiln_status kiln_prepared_header_of(kiln_prepared_header *out, const kiln_params
     return digest_range(out->source, source->fd, source->path, 0, source->layout.vk_bytes, err);
 }
 
-/* How `found` differs from `wanted`, or NULL. */
+/* How `found` differs from `wanted`, or null. */
 static const char *difference(const kiln_prepared_header *found, const kiln_prepared_header *wanted)
 {
     if (memcmp(found->magic, wanted->magic, sizeof found->magic) != 0) return "is no prepared key";
@@ -60,7 +60,7 @@ static const char *difference(const kiln_prepared_header *found, const kiln_prep
         return "was made for another circuit";
     if (memcmp(found->source, wanted->source, KILN_DIGEST_BYTES) != 0)
         return "was made from other parameters";
-    return NULL;
+    return nullptr;
 }
 
 bool kiln_prepared_headers_agree(const kiln_prepared_header *a, const kiln_prepared_header *b)
@@ -77,9 +77,8 @@ typedef struct {
     kiln_first_error error;
 } summing;
 
-static void digest_piece(void *context, size_t i, size_t next)
+static void digest_piece(void *context, size_t i, size_t)
 {
-    (void)next;
     summing *s = context;
     kiln_err err;
     size_t piece = s->first_piece + i;

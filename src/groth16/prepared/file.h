@@ -24,12 +24,12 @@ typedef struct {
 kiln_prepared_layout kiln_prepared_layout_of(const kiln_params *source);
 
 /* With no work recorded and no checksum. */
-KILN_MUST_USE kiln_status kiln_prepared_header_of(kiln_prepared_header *out,
+[[nodiscard]] kiln_status kiln_prepared_header_of(kiln_prepared_header *out,
                                                   const kiln_params *source, kiln_err *err);
 
 /* Whether both are of one version, source and circuit. */
 bool kiln_prepared_headers_agree(const kiln_prepared_header *a, const kiln_prepared_header *b);
 
 /* Once all the points are there: drops what follows them, and writes the final header. */
-KILN_MUST_USE kiln_status kiln_prepared_seal(const kiln_output *file, const kiln_params *source,
+[[nodiscard]] kiln_status kiln_prepared_seal(const kiln_output *file, const kiln_params *source,
                                              const kiln_progress *progress, kiln_err *err);

@@ -60,9 +60,8 @@ static void decode_range(void *context, size_t begin, size_t end)
         if (!kiln_affine_decode(KILN_G1, point, (const uint8_t *)point)) f->damaged = true;
 }
 
-static void add_to_part(void *context, size_t part, size_t next)
+static void add_to_part(void *context, size_t part, size_t)
 {
-    (void)next;
     const folder *f = context;
     const uint32_t n_parts = (uint32_t)f->n_parts;
     for (const addition *a = f->additions; a < f->additions + f->n_additions; a++)
@@ -132,7 +131,7 @@ static kiln_status add_to_file(const folder *f, kiln_var var, uint32_t slot, kil
                             (uint64_t)(var & ~KILN_VAR_AUX) * KILN_G1_BYTES;
     const kiln_point_array one = kiln_g1_array("L", file->fd, file->temporary, offset, 1);
     kiln_affine affine;
-    kiln_point sum = {0};
+    kiln_point sum = {};
     uint8_t bytes[KILN_G1_BYTES];
     KILN_TRY(kiln_array_read_points(&one, &affine, 0, 1, err));
     kiln_point_add_affine(KILN_G1, &sum, &affine);
@@ -197,7 +196,7 @@ static kiln_status fold_all(folder *f, const kiln_point_array *v, const kiln_poi
 {
     const kiln_circuit *c = f->p->source->circuit;
     uint8_t identity[KILN_G1_BYTES];
-    kiln_affine_encode(KILN_G1, identity, &(kiln_affine){0});
+    kiln_affine_encode(KILN_G1, identity, &(kiln_affine){});
     KILN_TRY(kiln_preparing_checkpoint(f->p, err));
     for (uint64_t offset = f->at.inputs; offset < f->at.g; offset += sizeof identity)
         KILN_TRY(kiln_output_write_at(f->p->file, identity, sizeof identity, offset, err));

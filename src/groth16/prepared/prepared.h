@@ -18,22 +18,22 @@
  * KILN_EIO:     the file cannot be read.
  * KILN_EPARAMS: it is damaged, unfinished, of another version, or for another key or circuit.
  * KILN_ENOMEM; KILN_ECANCELED. */
-KILN_MUST_USE kiln_status kiln_prepared_attach(kiln_params *params, const char *path,
+[[nodiscard]] kiln_status kiln_prepared_attach(kiln_params *params, const char *path,
                                                const kiln_progress *progress, kiln_err *err);
 
 /* Looks at the file's header and size alone, and fails as above. */
-KILN_MUST_USE kiln_status kiln_prepared_examine(const kiln_params *params, const char *path,
+[[nodiscard]] kiln_status kiln_prepared_examine(const kiln_params *params, const char *path,
                                                 kiln_err *err);
 
 /* Fills `file`, from kiln_output_resume(), from the public points of `source`. It goes on from
  * wherever an earlier call for the same source stopped, and needs about twice the final size
  * meanwhile. `lg_tile` sets how many points go into one step, and 0 leaves that to the back end. */
-KILN_MUST_USE kiln_status kiln_prepare(kiln_backend *be, const kiln_output *file,
+[[nodiscard]] kiln_status kiln_prepare(kiln_backend *be, const kiln_output *file,
                                        const kiln_params *source, unsigned lg_tile,
                                        const kiln_progress *progress, kiln_err *err);
 
 /* The same bytes in seconds, for the development parameters of that seed. */
-KILN_MUST_USE kiln_status kiln_prepare_dev(kiln_backend *be, const kiln_output *file,
+[[nodiscard]] kiln_status kiln_prepare_dev(kiln_backend *be, const kiln_output *file,
                                            const kiln_params *source, uint64_t seed,
                                            const kiln_progress *progress, kiln_err *err);
 

@@ -57,9 +57,8 @@ static void find_factors(const tile *t, size_t row)
     }
 }
 
-static void read_row(void *context, size_t row, size_t next)
+static void read_row(void *context, size_t row, size_t)
 {
-    (void)next;
     static const kiln_affine identity;
     const tile *t = context;
     pass *s = t->pass;
@@ -86,16 +85,14 @@ static void write_points(pass *s, size_t first, const encoded *points, size_t n)
     kiln_first_error_report(&s->error, first, st, &err);
 }
 
-static void write_row(void *context, size_t row, size_t next)
+static void write_row(void *context, size_t row, size_t)
 {
-    (void)next;
     const tile *t = context;
     write_points(t->pass, first_of_row(t, row), t->points + row * t->pass->width, t->pass->width);
 }
 
-static void write_column(void *context, size_t column, size_t next)
+static void write_column(void *context, size_t column, size_t)
 {
-    (void)next;
     const tile *t = context;
     pass *s = t->pass;
     encoded *turned = s->turned + column * s->height;
@@ -130,9 +127,8 @@ static void transform_tile(tile *t)
     t->is_transformed = true;
 }
 
-static void do_task(void *context, size_t task, size_t next)
+static void do_task(void *context, size_t task, size_t)
 {
-    (void)next;
     pass *s = context;
     if (task == 0) {
         transform_tile(s->in_hand);

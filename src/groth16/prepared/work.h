@@ -18,7 +18,7 @@ typedef struct {
 bool kiln_preparing_skips(kiln_preparing *p);
 
 /* Before a step's first write: records, durably, that all steps before it are done. */
-KILN_MUST_USE kiln_status kiln_preparing_checkpoint(kiln_preparing *p, kiln_err *err);
+[[nodiscard]] kiln_status kiln_preparing_checkpoint(kiln_preparing *p, kiln_err *err);
 
 /* What a point is multiplied by before a transform: 1, its index, or its row's constant. */
 typedef enum { KILN_TIMES_ONE, KILN_TIMES_INDEX, KILN_TIMES_ROW_CONSTANT } kiln_point_factor;
@@ -32,7 +32,7 @@ typedef struct {
 } kiln_point_transform;
 
 /* A transform over the domain, in twice kiln_preparing_tiles() steps, by way of `scratch`. */
-KILN_MUST_USE kiln_status kiln_preparing_transform(kiln_preparing *p, const kiln_point_transform *t,
+[[nodiscard]] kiln_status kiln_preparing_transform(kiln_preparing *p, const kiln_point_transform *t,
                                                    const kiln_point_array *scratch, kiln_err *err);
 
 static inline uint64_t kiln_preparing_tiles(const kiln_preparing *p)
@@ -42,5 +42,5 @@ static inline uint64_t kiln_preparing_tiles(const kiln_preparing *p)
 
 /* One step. Writes each variable's point: its own of L, if it has one, plus the sum over the rows
  * of its coefficient in B times v, less its coefficient in C times w. */
-KILN_MUST_USE kiln_status kiln_preparing_fold(kiln_preparing *p, const kiln_point_array *v,
+[[nodiscard]] kiln_status kiln_preparing_fold(kiln_preparing *p, const kiln_point_array *v,
                                               const kiln_point_array *w, kiln_err *err);

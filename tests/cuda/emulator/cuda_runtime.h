@@ -89,7 +89,7 @@ struct dim3 {
     unsigned x;
 };
 inline thread_local dim3 blockIdx, gridDim;
-constexpr dim3 threadIdx = {0}, blockDim = {1};
+constexpr dim3 threadIdx = {}, blockDim = {1};
 
 enum cudaError_t { cudaSuccess, cudaErrorMemoryAllocation, cudaErrorInsufficientDriver };
 enum {
