@@ -8,7 +8,8 @@ endif()
 option(KILN_CUDA "Build the CUDA back end" ON)
 set(KILN_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
-set(CMAKE_C_STANDARD 23)
+# CMAKE_C_STANDARD would pass no flag for GCC's own default, and clang-tidy's is older.
+add_compile_options($<$<COMPILE_LANGUAGE:C>:-std=gnu23>)
 set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
