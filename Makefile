@@ -16,12 +16,12 @@ FUZZ_SECONDS ?= 5
 # $(call build,FOLDER,CMAKE OPTIONS,TARGETS)
 build = cmake -G Ninja -S . -B $(1) --log-level=WARNING -DCMAKE_PREFIX_PATH=$(ENV) \
 	-DCMAKE_C_COMPILER=x86_64-conda-linux-gnu-gcc -DCMAKE_CXX_COMPILER=x86_64-conda-linux-gnu-g++ \
-	-DCMAKE_CUDA_HOST_COMPILER=$(CUDA_HOST) --no-warn-unused-cli $(2) >/dev/null && ninja -C $(1) $(3)
+	-DCMAKE_CUDA_HOST_COMPILER=$(CUDA_HOST) -Wno-unused-cli $(2) >/dev/null && ninja -C $(1) $(3)
 ctest = ctest --test-dir $(1) --output-on-failure --no-tests=error -j$$(nproc)
 comma := ,
 
 .PHONY: all demo test test-plain test-asan test-tsan fuzz conformance conformance-full oracle bench \
-	peers lint format dist test-packages gpu-bundle gpu-check clean
+	peers lint lint-rust format dist test-packages gpu-bundle gpu-check clean
 
 all: $(TOOLS)
 	@$(call build,$(BUILD),$(OPTIONS),$(or $(TARGET),kiln))
@@ -79,8 +79,10 @@ peers: $(CUDA_ENV)/.ready
 	CXX=$(CUDA_HOST) CPPFLAGS=-DNDEBUG NVCC_APPEND_FLAGS=-arch=$(PEERS_ARCH) \
 		$(CARGO) build --release --locked $(PEERS) --target-dir build/peers/$(PEERS_ARCH)
 
-lint: all
+lint: all lint-rust
 	scripts/lint.sh $(BUILD)
+
+lint-rust:
 	$(CARGO) fmt --check $(ORACLE)
 	$(CARGO) fmt --check $(PEERS)
 	$(CARGO) clippy --release --locked $(ORACLE) -- -D warnings

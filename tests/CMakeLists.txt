@@ -51,7 +51,6 @@ set_tests_properties(rpc_crowd_test PROPERTIES
                      ENVIRONMENT GLIBC_TUNABLES=glibc.malloc.tcache_count=0)
 add_subdirectory(cuda)
 add_subdirectory(fuzz)
-set_tests_properties(cuda_emulated_test DIRECTORY cuda PROPERTIES COST 100) # the longest goes first
 
 # tests/cli/NAME_test.sh takes the program under test as its argument.
 file(GLOB scripts CONFIGURE_DEPENDS cli/*_test.sh)

@@ -13,7 +13,13 @@ target_link_libraries(cuda_tests PUBLIC groth16_testing kiln_gadgets)
 
 add_executable(cuda_emulated_test)
 target_link_libraries(cuda_emulated_test PRIVATE cuda_emulated cuda_tests)
-add_test(NAME cuda_emulated_test COMMAND cuda_emulated_test)
+# It is the longest test by far, so it runs once, with the sanitizers, and goes first.
+if(KILN_SANITIZE)
+  add_test(NAME cuda_emulated_test COMMAND cuda_emulated_test)
+  set_tests_properties(cuda_emulated_test PROPERTIES COST 100)
+else()
+  set_target_properties(cuda_emulated cuda_emulated_test PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()
 
 # `make gpu-check` runs this one.
 if(KILN_CUDA)
