@@ -95,7 +95,7 @@ $(PORTABLE_BLST): cmake/portable-blst/Cargo.toml | $(ENV)/.ready
 	rm -rf $(@D)
 	CC=x86_64-conda-linux-gnu-gcc \
 		$(CARGO) build --release --locked --manifest-path $< --target-dir $(@D) -p blst
-	cp $(@D)/release/build/blst-*/out/libblst.a $@
+	cp $(@D)/release/build/blst/*/out/libblst.a $@
 
 dist: $(TOOLS) $(PORTABLE_BLST)
 	@$(call build,build/release,'-DCMAKE_CUDA_ARCHITECTURES=$(ARCHS)' -DBLST=$(PORTABLE_BLST),kiln)
