@@ -225,3 +225,8 @@ void await_decoded(unsigned n)
 {
     EVENTUALLY(count_decoded(view()) == n);
 }
+
+void await_batches(unsigned n_on_card, unsigned n_ready)
+{
+    EVENTUALLY(view()->n_proving == n_on_card && snapshot->n_synthesized == n_ready);
+}

@@ -61,6 +61,9 @@ const kiln_job_view *job_view(const char *job_id);
 const kiln_key_view *key_view(const char *circuit_id);
 /* Waits until that many unfinished jobs have been decoded. */
 void await_decoded(unsigned n);
+/* Waits until the engine knows of that many batches on cards, and that many ready behind them. A
+ * batch that the fake has on its card counts as ready until the worker's report has arrived. */
+void await_batches(unsigned n_on_card, unsigned n_ready);
 
 /* Waits until the condition holds. */
 #define EVENTUALLY(condition)                                                                      \

@@ -297,7 +297,7 @@ static void f13_status_counts_each_unfinished_job_once(void **)
     assert_int_equal(answer_of(third)->outcome, KILN_ACCEPTED);
     assert_int_equal(answer_of(fourth)->queue_position, 1);
     await_decoded(4);
-    EVENTUALLY(view()->n_synthesized == 1 && view()->n_proving == 1);
+    await_batches(1, 1);
 
     const kiln_snapshot *s = view();
     assert_int_equal(s->kinds[KILN_WINDOW_POST].in_progress, 2);

@@ -75,13 +75,14 @@ static void f5_jobs_go_by_priority_and_then_by_age(void **)
     prove_at(KILN_CRITICAL, KILN_POREP, "name=first");
     fake_await(FAKE_CARD, "first", 1);
     caller *last = prove_at(KILN_LOW, KILN_POREP, "name=low");
+    await_batches(1, 1);
     prove_at(KILN_NORMAL, KILN_POREP, "name=normal");
+    await_batches(1, 2);
     prove_at(KILN_HIGH, KILN_POREP, "name=high");
-    await_decoded(4);
-    EVENTUALLY(view()->n_synthesized >= 1);
+    await_batches(1, 3);
     fake_let_go(FAKE_CARD, "first");
     assert_own_proof(last);
-    assert_memory_equal(fake_trace(FAKE_CARD, false), "first high ", 11);
+    assert_string_equal(fake_trace(FAKE_CARD, false), "first high normal low");
 
     fake_hold(FAKE_CARD, "a");
     prove_at(KILN_NORMAL, KILN_POREP, "name=a");
@@ -104,9 +105,9 @@ static void a_batch_is_interrupted_only_where_the_back_end_allows(void **)
     prove("", KILN_POREP, "name=seal");
     fake_await(FAKE_CARD, "seal", 1);
     prove("", KILN_POREP, "name=next");
-    EVENTUALLY(view()->n_synthesized == 1);
+    await_batches(1, 1);
     caller *window = prove("", KILN_WINDOW_POST, "name=window");
-    EVENTUALLY(view()->n_synthesized == 2);
+    await_batches(1, 2);
     assert_own_proof(prove("", KILN_WINNING_POST, "name=winning"));
     assert_int_equal(fake_count(FAKE_CARD, "window"), 0);
     fake_let_go(FAKE_CARD, "seal");
@@ -138,7 +139,7 @@ static void a_more_urgent_caller_hurries_the_job_that_it_joins(void **)
     prove("", KILN_POREP, "name=seal");
     fake_await(FAKE_CARD, "seal", 1);
     prove("x", KILN_SNAP, "name=update");
-    EVENTUALLY(view()->n_synthesized == 1);
+    await_batches(1, 1);
     caller *urgent = prepare("x", KILN_SNAP, "name=update");
     urgent->submission.priority = KILN_HIGH;
     assert_own_proof(send_prove(urgent));
@@ -213,7 +214,7 @@ static void busy_cards_take_whole_jobs(void **)
     fake_await(FAKE_CARD, "a", 2);
     caller *b = prove("", KILN_POREP, "name=b partitions=10");
     caller *c = prove("", KILN_POREP, "name=b partitions=10");
-    EVENTUALLY(view()->n_synthesized == 2);
+    await_batches(2, 2);
     fake_let_go(FAKE_CARD, "a");
     assert_own_proof(b);
     assert_own_proof(c);
